@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.25)
+project(hornbeam VERSION 0.1.0 LANGUAGES CXX)
+
+option(HORNBEAM_TESTS "Build the C++ tests" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Fused multiply-adds would make a model depend on the processor that fitted it.
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off -fno-math-errno)
+
+include(cmake/Dependencies.cmake)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+add_library(hornbeam STATIC ${sources})
+target_include_directories(hornbeam PUBLIC include PRIVATE src)
+target_link_libraries(hornbeam PRIVATE hornbeam_dependencies)
+
+# Each front end and the tests describe themselves.
+foreach(part cli python)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
+    add_subdirectory(${part})
+  endif()
+endforeach()
+if(HORNBEAM_TESTS)
+  enable_testing()
+  add_subdirectory(tests/cpp)
+endif()

@@ -1,0 +1,36 @@
+// What a model knows of its training table: enough to find its features in any later table, and to speak of
+// them in the user's words.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "hornbeam/table.h"
+
+namespace hornbeam {
+
+enum class Task : std::uint8_t { classification, regression };
+enum class LabelType : std::uint8_t { text, integer, boolean };
+
+struct Feature {
+  std::string name;
+  ColumnKind kind = ColumnKind::number;
+  std::uint32_t column = 0;         // position among the training table's columns
+  std::vector<std::string> levels;  // in an order that depends on their texts alone
+};
+
+struct Schema {
+  std::vector<std::string> columns;  // all that training was given, with the exposure and any left out
+  bool named = true;
+  std::vector<Feature> features;
+  std::optional<std::uint32_t> exposure_column;  // position in `columns`
+  std::string target;
+  std::optional<std::string> weight;  // the weight column's name, where it had one
+  Task task = Task::regression;
+  LabelType label_type = LabelType::text;
+  std::vector<std::string> classes;  // ascending: by value for integers and booleans, else by bytes
+};
+
+}  // namespace hornbeam

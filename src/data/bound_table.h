@@ -1,0 +1,40 @@
+// A table seen through a schema: features in the schema's order, with the schema's levels. Training and
+// prediction both read cells only through this.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "hornbeam/schema.h"
+#include "hornbeam/table.h"
+
+namespace hornbeam {
+
+class BoundTable {
+ public:
+  // Matches columns and levels, with a notice for each column that has unknown levels. Borrows both.
+  BoundTable(const Table& table, const Schema& schema, Notices& notices);
+
+  const Table& table() const { return *table_; }
+  const Schema& schema() const { return *schema_; }
+  std::size_t rows() const { return table_->rows(); }
+
+  // Copies one feature of the rows from `begin` on, in the form that the routing rule takes.
+  void read(std::size_t feature, std::size_t begin, std::span<double> out) const;
+  // The cells of a numeric feature that need no translation, for use in place; otherwise null.
+  const Cells* plain_cells(std::size_t feature) const;
+
+ private:
+  struct Source {
+    const Column* column = nullptr;
+    std::vector<double> value_of_code;
+  };
+
+  const Table* table_;
+  const Schema* schema_;
+  std::vector<Source> sources_;
+};
+
+}  // namespace hornbeam
