@@ -1,6 +1,6 @@
-// Every setting of every learner. A field holds the default; its descriptor holds the name, the range and
-// the help from which validation, flags, saved settings, Python's constructors and the reference page come.
-// An empty optional leaves the choice to the learner, or means "no limit".
+// Every setting of every learner. A field holds the default; its row in settings.h holds the name, the range
+// and the help from which validation, flags, saved settings, Python's constructors and the reference page
+// come. An empty optional leaves the choice to the learner, or means "no limit".
 #pragma once
 
 #include <cstdint>
@@ -42,6 +42,9 @@ enum class Loss : std::uint8_t {
   gamma,
   tweedie,
 };
+
+// How a message writes a setting: `max_depth=3` or `--max-depth 3`.
+enum class Spelling : std::uint8_t { keyword, flag };
 
 struct TreeCount {
   enum class Rule : std::uint8_t { fixed, automatic, cv };
@@ -97,7 +100,7 @@ struct Parameters {
   std::optional<double> validation_fraction;
 
   TreeCount n_estimators;  // automatic for boosting
-  Amount max_features;     // sqrt for a classification forest
+  Amount max_features;     // sqrt for a classification forest; a share of 1 for bagging
   Amount max_samples;
   bool quantiles = false;
   Voting voting = Voting::soft;
@@ -122,8 +125,12 @@ struct Parameters {
   }
   Loss effective_loss() const { return exposure && loss == Loss::squared_error ? Loss::poisson : loss; }
 
+  // Whether fitting can use the caller's folds, and the caller's validation rows.
+  bool takes_folds() const;
+  bool takes_validation() const;
+
   // Throws a usage error for a value out of range, or for a setting that cannot apply beside the others.
-  void validate() const;
+  void validate(Spelling spelling = Spelling::keyword) const;
 };
 
 }  // namespace hornbeam
