@@ -1,0 +1,42 @@
+// From predictions and their answers to figures. Predictions are rows × width: one probability for each
+// class, or one number (an expected count where there is an exposure). A row whose prediction is NaN, as one
+// that was never out of bag, is left out.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "data/targets.h"
+#include "hornbeam/metrics.h"
+#include "hornbeam/parameters.h"
+
+namespace hornbeam {
+
+struct Scored {
+  const Parameters& parameters;  // the task, and what chooses and shapes a deviance
+  const Targets& targets;
+  std::span<const double> predictions;
+
+  std::size_t width() const { return targets.rows() == 0 ? 1 : predictions.size() / targets.rows(); }
+  std::span<const double> row(std::size_t i) const { return predictions.subspan(i * width(), width()); }
+};
+
+// The deviance that goes with the criterion or loss: Poisson, gamma, Tweedie, or else the plain one.
+std::string_view deviance_metric(const Parameters& parameters);
+// What to rank models by: the Brier score, RMSE, or a deviance other than the plain one.
+std::string_view main_metric(const Parameters& parameters);
+bool higher_is_better(std::string_view metric);
+
+// One metric of hornbeam/metrics.h; absent where these rows leave it undefined. A name that is unknown, or
+// that belongs to the other task, is a usage error. Only AUC and lift sort the rows.
+std::optional<double> measure(std::string_view metric, const Scored& scored);
+
+// The figures that `Evaluation` lists.
+std::vector<Figure> figures_of(const Scored& scored, Sample sample);
+// Those figures with the confusion matrix and the curves.
+Evaluation evaluation_of(const Scored& scored, Sample sample);
+
+}  // namespace hornbeam
