@@ -32,7 +32,7 @@ struct Range {
 
 // The values that a setting accepts: the union of these forms.
 struct Domain {
-  std::vector<std::string_view> words;  // in the order of the field's enumeration, where it has one
+  std::vector<std::string_view> words;
   std::optional<Range> whole;
   std::optional<Range> real;     // takes whole numbers too, unless `whole` gives them another meaning
   std::optional<Range> mapping;  // from a label or a column to a number in this range
