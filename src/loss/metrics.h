@@ -3,7 +3,9 @@
 // that was never out of bag, is left out.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -22,12 +24,24 @@ struct Scored {
 
   std::size_t width() const { return targets.rows() == 0 ? 1 : predictions.size() / targets.rows(); }
   std::span<const double> row(std::size_t i) const { return predictions.subspan(i * width(), width()); }
+  std::uint32_t label(std::size_t i) const { return static_cast<std::uint32_t>(targets.values[i]); }
+
+  // Calls visit(row, weight) for each row that has a prediction and some weight.
+  template <class Visit>
+  void for_each_row(const Visit& visit) const {
+    const std::size_t stride = width();
+    for (std::size_t i = 0; i < targets.rows(); ++i) {
+      if (!std::isnan(predictions[i * stride]) && targets.weight(i) > 0) visit(i, targets.weight(i));
+    }
+  }
 };
 
 // The deviance that goes with the criterion or loss: Poisson, gamma, Tweedie, or else the plain one.
 std::string_view deviance_metric(const Parameters& parameters);
-// What to rank models by: the Brier score, RMSE, or a deviance other than the plain one.
+// What to rank models by: the Brier score, RMSE, the pinball loss, or a deviance other than the plain one.
 std::string_view main_metric(const Parameters& parameters);
+// The name in hornbeam/metrics.h for one that a user typed, in any case and with underscores for spaces.
+std::string_view metric_named(std::string_view typed, Task task);
 bool higher_is_better(std::string_view metric);
 
 // One metric of hornbeam/metrics.h; absent where these rows leave it undefined. A name that is unknown, or
