@@ -73,7 +73,7 @@ def program():
 def run(program, tmp_path):
     """`run("tree", path, "--target", "y").stdout` runs the program in `tmp_path`.
 
-    The test fails unless the exit status is `status` (None accepts any). Other keywords go to `subprocess.run`.
+    The exit status must be `status`, unless that is None. Other keywords go to `subprocess.run`.
     """
 
     def run_program(*arguments, status=0, **options):
