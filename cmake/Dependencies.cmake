@@ -1,13 +1,111 @@
+# The C++ libraries. Each is an installed one that is new enough; else conda-forge's, where micromamba or conda
+# is on the PATH; else the upstream release. The last two are installed into HORNBEAM_DEPENDENCY_DIR, so all
+# three ways end in the same find_package.
+
+include(FetchContent)
+
+set(HORNBEAM_DEPENDENCY_DIR "${PROJECT_BINARY_DIR}/dependencies"
+    CACHE PATH "Where missing libraries are installed; several builds may share it")
+list(PREPEND CMAKE_PREFIX_PATH "${HORNBEAM_DEPENDENCY_DIR}/conda" "${HORNBEAM_DEPENDENCY_DIR}/upstream")
+
+set(dependencies)
+macro(depend_on name least)
+  list(APPEND dependencies ${name})
+  set(${name}_LEAST ${least})
+  cmake_parse_arguments(${name} "" "" "CONDA;GIT;OPTIONS" ${ARGN})
+endmacro()
+
+depend_on(hwy 1.4 CONDA libhwy=1.4.0 GIT https://github.com/google/highway 1.4.0
+          OPTIONS -DHWY_ENABLE_TESTS=OFF -DHWY_ENABLE_EXAMPLES=OFF)
+depend_on(Taskflow 4.0 CONDA taskflow=4.0.0 GIT https://github.com/taskflow/taskflow v4.0.0
+          OPTIONS -DTF_BUILD_TESTS=OFF -DTF_BUILD_EXAMPLES=OFF)
+depend_on(Eigen3 5.0 CONDA eigen=5.0.1 GIT https://gitlab.com/libeigen/eigen 5.0.1
+          OPTIONS -DEIGEN_BUILD_BLAS=OFF -DEIGEN_BUILD_LAPACK=OFF -DEIGEN_BUILD_DOC=OFF -DEIGEN_BUILD_DEMOS=OFF)
+depend_on(fmt 12.0 CONDA fmt=12.2.0 GIT https://github.com/fmtlib/fmt 12.2.0
+          OPTIONS -DFMT_TEST=OFF -DFMT_DOC=OFF -DFMT_MODULE=OFF)
+depend_on(nlohmann_json 3.11 CONDA nlohmann_json=3.12.0 GIT https://github.com/nlohmann/json v3.12.0
+          OPTIONS -DJSON_BuildTests=OFF)
+depend_on(FastFloat 8.0 CONDA fast_float=8.1.0 GIT https://github.com/fastfloat/fast_float v8.1.0)
+depend_on(CLI11 2.7 CONDA cli11=2.7.2 GIT https://github.com/CLIUtils/CLI11 v2.7.2
+          OPTIONS -DCLI11_BUILD_TESTS=OFF -DCLI11_BUILD_EXAMPLES=OFF -DCLI11_BUILD_DOCS=OFF)
+depend_on(utf8proc 2.11 CONDA libutf8proc=2.11.3 GIT https://github.com/JuliaStrings/utf8proc v2.11.3)
+depend_on(ZLIB 1.2 CONDA zlib=1.3 libzlib=1.3 GIT https://github.com/madler/zlib v1.3.1)
+if(HORNBEAM_TESTS)
+  depend_on(GTest 1.12 GIT https://github.com/google/googletest v1.17.0)
+endif()
+
+macro(find_missing)
+  set(missing)
+  foreach(name ${dependencies})
+    if(name STREQUAL ZLIB)
+      find_package(ZLIB ${ZLIB_LEAST} QUIET)
+    else()
+      find_package(${name} ${${name}_LEAST} CONFIG QUIET)
+    endif()
+    if(NOT ${name}_FOUND)
+      list(APPEND missing ${name})
+    endif()
+  endforeach()
+endmacro()
+
+function(install_from_conda)
+  find_program(conda NAMES micromamba conda NO_CACHE)
+  set(packages)
+  foreach(name ${ARGN})
+    list(APPEND packages ${${name}_CONDA})
+  endforeach()
+  if(NOT conda OR NOT packages)
+    return()
+  endif()
+  set(prefix "${HORNBEAM_DEPENDENCY_DIR}/conda")
+  set(verb create)
+  if(EXISTS "${prefix}/conda-meta")
+    set(verb install)
+  endif()
+  message(STATUS "Installing from conda-forge: ${packages}")
+  # --no-deps leaves out conda's own C++ runtime, so the link fails here if the system's will not do.
+  execute_process(COMMAND "${conda}" ${verb} --yes --quiet --no-deps --override-channels --channel conda-forge
+                          --prefix "${prefix}" ${packages} RESULT_VARIABLE failed)
+  if(failed)
+    message(WARNING "${conda} could not install them; building the upstream releases instead")
+  endif()
+endfunction()
+
+function(install_from_upstream name repository tag)
+  message(STATUS "Building ${name} ${tag} from ${repository}")
+  # A subdirectory that does not exist has the source fetched without joining this build.
+  FetchContent_Declare(${name} GIT_REPOSITORY ${repository} GIT_TAG ${tag} GIT_SHALLOW ON SOURCE_SUBDIR none)
+  FetchContent_MakeAvailable(${name})
+  FetchContent_GetProperties(${name} SOURCE_DIR source BINARY_DIR binary)
+  cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+  execute_process(
+    COMMAND "${CMAKE_COMMAND}" -S "${source}" -B "${binary}" -G "${CMAKE_GENERATOR}"
+            "-DCMAKE_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM}" "-DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}"
+            "-DCMAKE_INSTALL_PREFIX=${HORNBEAM_DEPENDENCY_DIR}/upstream" -DCMAKE_BUILD_TYPE=Release
+            -DCMAKE_POSITION_INDEPENDENT_CODE=ON -DBUILD_SHARED_LIBS=OFF -DBUILD_TESTING=OFF ${${name}_OPTIONS}
+    OUTPUT_QUIET COMMAND_ERROR_IS_FATAL ANY)
+  execute_process(COMMAND "${CMAKE_COMMAND}" --build "${binary}" --parallel ${cores} --target install
+                  OUTPUT_QUIET COMMAND_ERROR_IS_FATAL ANY)
+endfunction()
+
 find_package(Threads REQUIRED)
-find_package(hwy 1.2 REQUIRED)
-find_package(Taskflow REQUIRED)
-find_package(Eigen3 REQUIRED)
-find_package(fmt REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(FastFloat REQUIRED)
-find_package(CLI11 REQUIRED)
-find_package(utf8proc REQUIRED)
-find_package(ZLIB REQUIRED)
+find_missing()
+if(missing)
+  install_from_conda(${missing})
+  find_missing()
+endif()
+if(missing)
+  foreach(name ${missing})
+    install_from_upstream(${name} ${${name}_GIT})
+  endforeach()
+  find_missing()
+endif()
+if(missing)
+  message(FATAL_ERROR "These libraries could be neither found nor installed: ${missing}")
+endif()
+
+# Those with compiled code that a system may lack, in link order. They are installed along with Hornbeam.
+set(bundled_libraries hwy::hwy_contrib hwy::hwy fmt::fmt utf8proc::utf8proc)
 
 add_library(hornbeam_dependencies INTERFACE)
 target_link_libraries(

@@ -56,7 +56,8 @@ def hornbeam(trial: Trial) -> None:
 def scikit_learn(trial: Trial) -> None:
     from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
-    skip_if_long(trial)
+    if trial.table.train.weight is None:  # otherwise oneDAL cannot stand in for it
+        skip_if_long(trial)
     X, X_test = trial.table.train.matrix(), trial.table.test.matrix()
     model = fit_and_score(trial, RandomForestClassifier, RandomForestRegressor, X, X_test)
     trial.figure(FILE_SIZE, len(pickle.dumps(model)) / 1e6)
@@ -65,6 +66,8 @@ def scikit_learn(trial: Trial) -> None:
 def onedal(trial: Trial) -> None:
     from sklearnex.ensemble import RandomForestClassifier, RandomForestRegressor
 
+    if trial.table.train.weight is not None:
+        trial.skip("it does not bootstrap weighted rows")
     # Given a missing value, it would hand the work to scikit-learn.
     X, X_test = trial.table.train.matrix(), trial.table.test.matrix()
     medians = np.nanmedian(X, axis=0)

@@ -1,4 +1,4 @@
-find_package(GTest REQUIRED)
+add_custom_target(tests)
 
 # One program for each layer's folder, named test_<layer>.
 file(GLOB layers CONFIGURE_DEPENDS LIST_DIRECTORIES true RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
@@ -9,6 +9,7 @@ foreach(layer ${layers})
     target_include_directories(test_${layer} PRIVATE ${PROJECT_SOURCE_DIR}/src .)
     target_compile_options(test_${layer} PRIVATE -O0)
     target_link_libraries(test_${layer} PRIVATE hornbeam hornbeam_dependencies GTest::gmock GTest::gtest_main)
+    add_dependencies(tests test_${layer})
     add_test(NAME ${layer} COMMAND test_${layer} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   endif()
 endforeach()

@@ -1,0 +1,16 @@
+# One libFuzzer program for each NAME_fuzzer.cpp, in a Clang build with the address sanitizer.
+if(NOT can_fuzz)
+  return()
+endif()
+
+add_custom_target(fuzzers)
+file(GLOB sources CONFIGURE_DEPENDS *_fuzzer.cpp)
+foreach(source ${sources})
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/tests/cpp)
+  target_compile_options(${name} PRIVATE -fsanitize=fuzzer)
+  target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  target_link_libraries(${name} PRIVATE hornbeam hornbeam_dependencies)
+  add_dependencies(fuzzers ${name})
+endforeach()
