@@ -22,6 +22,7 @@ struct Cut {
   double gain = kNone;
   std::uint32_t group = 0;  // the last that goes left
   bool missing_left = false;
+  bool possible = false;  // some cut leaves enough on both sides, even if none was good enough to be found
 
   bool found() const { return gain != kNone; }
 };

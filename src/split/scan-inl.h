@@ -84,7 +84,7 @@ HWY_INLINE Cut first_of_the_best(D d, const Cuts& cuts, bool missing_left, doubl
     const double left_weight = hn::ExtractLane(sides.left_weight, lane);
     const bool left_is_heavier = !beats(cuts.weight() - left_weight, left_weight);
     best = {gains[i + lane], static_cast<std::uint32_t>(i + lane),
-            cuts.has_missing() ? missing_left : left_is_heavier};
+            cuts.has_missing() ? missing_left : left_is_heavier, true};
   }
   return best;
 }
@@ -97,6 +97,7 @@ HWY_INLINE Cut scan(D d, const Cuts& cuts, const LeafMinimums& minimums, double 
   Cut best;
   for (int missing_left = 0; missing_left <= static_cast<int>(cuts.has_missing()); ++missing_left) {
     const double highest = score_cuts(d, cuts, missing_left != 0, minimums, gains);
+    best.possible = best.possible || highest >= 0;
     if (highest < 0 || !beats(highest, to_beat)) continue;
     best = first_of_the_best(d, cuts, missing_left != 0, highest, gains);
     to_beat = highest;
