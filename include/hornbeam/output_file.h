@@ -23,6 +23,9 @@ class OutputFile {
   void write(std::string_view bytes);
   void commit();
 
+  // The hidden file, for a signal handler that must remove it. Empty when writing directly.
+  const std::filesystem::path& draft() const { return draft_; }
+
  private:
   void open_draft();
   [[noreturn]] void fail_with_errno() const;
