@@ -1,0 +1,33 @@
+// A table of texts, which prints with aligned columns at a terminal and as HTML in the report. Cells
+// print as they are, so a user's text goes through `terminal_safe` first.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "hornbeam/model.h"
+
+namespace hornbeam {
+
+enum class Align : bool { left, right };
+
+struct Grid {
+  struct Heading {
+    std::string text;
+    Align align = Align::right;
+  };
+  std::vector<Heading> headings;
+  std::vector<std::vector<std::string>> rows;  // a row may stop early
+  std::optional<std::size_t> marked_row;       // stands out on a page
+
+  // A very wide cell pushes its own row out of line, rather than every row off the screen.
+  std::string to_text(std::size_t indent = 0) const;
+};
+
+// A row for each metric and a column for each kind of rows.
+Grid figure_grid(std::span<const Figure> figures);
+
+}  // namespace hornbeam

@@ -1,0 +1,58 @@
+#include "hornbeam/grid.h"
+
+#include <algorithm>
+
+#include "hornbeam/render.h"
+#include "hornbeam/text.h"
+
+namespace hornbeam {
+
+std::string Grid::to_text(std::size_t indent) const {
+  constexpr std::size_t kWidestColumn = 76;
+  std::vector<std::string> titles;
+  titles.reserve(headings.size());
+  for (const Heading& heading : headings) titles.push_back(heading.text);
+
+  std::vector<std::size_t> widths(headings.size(), 0);
+  const auto measure = [&](const std::vector<std::string>& row) {
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      widths[i] = std::max(widths[i], std::min(display_width(row[i]), kWidestColumn));
+    }
+  };
+  measure(titles);
+  std::ranges::for_each(rows, measure);
+
+  std::string text;
+  const auto print = [&](const std::vector<std::string>& row) {
+    std::string line(indent, ' ');
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      const std::string padding(widths[i] - std::min(widths[i], display_width(row[i])), ' ');
+      line += (headings[i].align == Align::left ? row[i] + padding : padding + row[i]) + "  ";
+    }
+    line.erase(line.find_last_not_of(' ') + 1);
+    if (!line.empty()) text += line + '\n';
+  };
+  print(titles);
+  std::ranges::for_each(rows, print);
+  return text;
+}
+
+Grid figure_grid(std::span<const Figure> figures) {
+  std::vector<Sample> samples;
+  Grid grid{.headings = {{"", Align::left}}};
+  for (const Figure& figure : figures) {
+    const auto column = static_cast<std::size_t>(std::ranges::find(samples, figure.sample) - samples.begin());
+    if (column == samples.size()) {
+      samples.push_back(figure.sample);
+      grid.headings.push_back({std::string(name_of(figure.sample))});
+    }
+    const std::string metric = terminal_safe(figure.metric);
+    auto row = std::ranges::find_if(grid.rows, [&](const auto& cells) { return cells.front() == metric; });
+    if (row == grid.rows.end()) row = grid.rows.insert(row, {metric});
+    row->resize(std::max(row->size(), column + 2));
+    (*row)[column + 1] = format_figure(figure.value);
+  }
+  return grid;
+}
+
+}  // namespace hornbeam

@@ -1,0 +1,123 @@
+#include "render/numbers.h"
+
+#include <fast_float/fast_float.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "hornbeam/render.h"
+#include "hornbeam/text.h"
+
+namespace hornbeam {
+namespace {
+
+constexpr int kReadableDigits = 4;
+constexpr int kNoiselessDigits = 15;  // any decimal this long survives the trip through a double
+constexpr double kLargestPlain = 1e15;
+
+int magnitude(double value) {
+  return value == 0 || !std::isfinite(value) ? 0 : static_cast<int>(std::floor(std::log10(std::abs(value))));
+}
+
+double round_to_digits(double value, int digits) {
+  const std::string text = fmt::format("{:.{}g}", value, digits);
+  double rounded = value;
+  fast_float::from_chars(text.data(), text.data() + text.size(), rounded);
+  return rounded;
+}
+
+std::string with_separators(std::string number) {
+  const std::size_t first = number.front() == '-' ? 1 : 0;
+  std::size_t at = std::min(number.find('.'), number.size());
+  while (at > first + 3) number.insert(at -= 3, ",");
+  return number;
+}
+
+// The midpoint of 0.1 and 0.2 is 0.15000000000000002, and should read 0.15.
+double without_noise(double threshold, double margin) {
+  const double clean = round_to_digits(threshold, kNoiselessDigits);
+  const double shift = std::abs(clean - threshold);
+  const bool is_noise = shift <= 2 * std::numeric_limits<double>::epsilon() * std::abs(threshold);
+  return is_noise && (margin == 0 || shift < margin) ? clean : threshold;
+}
+
+}  // namespace
+
+std::string format_figure(double value) {
+  if (std::isnan(value)) return "-";
+  if (value == 0) return "0";
+  const double size = std::abs(value);
+  if (size >= 999.95 && size < kLargestPlain) return with_separators(fmt::format("{:.0f}", value));
+  return fmt::format("{:.{}g}", value, kReadableDigits);
+}
+
+std::string format_value(const Feature& feature, double value) {
+  if (std::isnan(value)) return "missing";
+  if (feature.kind == ColumnKind::number) return format_number(value);
+  if (feature.kind == ColumnKind::date) return format_date(value);
+  return terminal_safe(feature.levels.at(static_cast<std::size_t>(value)));
+}
+
+std::string format_amount(double amount) {
+  return format_figure(round_to_digits(amount, amount < 100 ? 3 : 15));
+}
+
+std::string format_percent(double share) {
+  const double percent = 100 * share;
+  if (percent > 0 && percent < 0.05) return "<0.1%";
+  if (percent < 100 - 1e-9 && percent >= 99.95) return ">99.9%";
+  const bool near_an_end = (percent > 0 && percent < 0.95) || (percent > 99.05 && percent < 99.95);
+  return fmt::format("{:.{}f}%", percent, near_an_end ? 1 : 0);
+}
+
+CommonDecimals::CommonDecimals(std::span<const double> values) {
+  double low = std::numeric_limits<double>::infinity();
+  double high = -low;
+  for (const double value : values) {
+    if (!std::isfinite(value)) continue;
+    low = std::min(low, value);
+    high = std::max(high, value);
+  }
+  if (low > high) return;
+  const int largest = magnitude(std::max(-low, high));
+  // A spread that is mere rounding error deserves no digits.
+  const int closeness = high > low ? largest - magnitude(high - low) : 0;
+  digits_ = closeness < 12 ? std::max(kReadableDigits, closeness + 3) : kReadableDigits;
+  decimals_ = std::max(0, digits_ - 1 - largest);
+  scientific_ = largest < -4 || largest >= kNoiselessDigits;
+}
+
+std::string CommonDecimals::operator()(double value) const {
+  if (value == 0) value = 0;  // not "-0"
+  if (std::isnan(value)) return "-";
+  if (scientific_) return fmt::format("{:.{}g}", value, digits_);
+  // A small value among large ones keeps two digits of its own, so that it never reads as zero.
+  if (value != 0 && magnitude(value) + decimals_ < 1) return fmt::format("{:.2g}", value);
+  return with_separators(fmt::format("{:.{}f}", value, decimals_));
+}
+
+PrintedThreshold print_threshold(double threshold, double margin, Rounding rounding) {
+  const double clean = without_noise(threshold, margin);
+  const bool is_short = round_to_digits(clean, kReadableDigits + 2) == clean;
+  if (rounding == Rounding::readable && !is_short) {
+    const int whole_digits = std::abs(clean) < kLargestPlain ? magnitude(clean) + 1 : 0;
+    for (int digits = std::max(kReadableDigits, whole_digits); digits < kNoiselessDigits; ++digits) {
+      const double rounded = round_to_digits(threshold, digits);
+      // Well inside the gap, so that it cannot print as one of the two neighbouring values.
+      if (std::abs(rounded - threshold) < margin / 2) return {format_number(rounded)};
+    }
+  }
+  return {format_number(clean), clean > threshold};
+}
+
+PrintedThreshold print_date_threshold(double threshold, double margin, Rounding rounding) {
+  constexpr double kDay = 86400;
+  const double day = std::floor(threshold / kDay) * kDay;
+  // A bare date will do where no training row falls in the rest of that day.
+  const bool day_is_clear = threshold - day <= margin && day + kDay - threshold <= margin;
+  return {format_date(rounding == Rounding::readable && day_is_clear ? day : threshold)};
+}
+
+}  // namespace hornbeam

@@ -1,0 +1,41 @@
+// How numbers are rounded for reading. Figures keep about four digits; a threshold is rounded only as far as
+// leaves every training row on its side.
+#pragma once
+
+#include <span>
+#include <string>
+
+namespace hornbeam {
+
+// "12,345" or "12.5": a weight or an exposure, whose small digits say nothing.
+std::string format_amount(double amount);
+// "37%" or "0.4%". Only none is "0%", and only all is "100%".
+std::string format_percent(double share);
+
+// One number of decimals for values that are read against each other: enough for four digits of the largest,
+// and for three of their spread.
+class CommonDecimals {
+ public:
+  CommonDecimals() = default;
+  explicit CommonDecimals(std::span<const double> values);
+  std::string operator()(double value) const;
+
+ private:
+  int decimals_ = 0;
+  int digits_ = 4;
+  bool scientific_ = false;
+};
+
+enum class Rounding : bool { readable, exact };
+
+struct PrintedThreshold {
+  std::string text;
+  // The threshold lies a rounding error below `text`, so a row that equals `text` goes right.
+  bool strict = false;
+};
+
+// No training value lies within `margin` of the threshold; 0 if that is unknown.
+PrintedThreshold print_threshold(double threshold, double margin, Rounding rounding);
+PrintedThreshold print_date_threshold(double threshold, double margin, Rounding rounding);
+
+}  // namespace hornbeam

@@ -1,0 +1,179 @@
+#include "render/outline.h"
+
+#include <algorithm>
+
+#include "base/fail.h"
+#include "hornbeam/text.h"
+
+namespace hornbeam {
+namespace {
+
+const Tree& chosen_tree(const Model& model, const TreeView& view) {
+  const std::size_t count = model.trees.size();
+  if (count == 0) fail(ErrorKind::usage, "This model is a constant: it has no tree to show.");
+  if (!view.tree && count > 1) {
+    fail(ErrorKind::usage, "This model has {}. Say which tree to show, from 0 to {}.", counted(count, "tree"),
+         count - 1);
+  }
+  if (view.tree.value_or(0) >= count) {
+    fail(ErrorKind::usage, "There is no tree {}: this model has {}, numbered from 0.", view.tree.value_or(0),
+         counted(count, "tree"));
+  }
+  return model.trees[view.tree.value_or(0)];
+}
+
+ValueKind kind_of_values(const Model& model) {
+  if (model.parameters.learner == Learner::boosting) return ValueKind::step;
+  if (model.schema.task == Task::classification) return ValueKind::shares;
+  const Criterion criterion = model.parameters.effective_criterion();
+  if (criterion == Criterion::poisson) return ValueKind::rate;
+  return criterion == Criterion::absolute_error ? ValueKind::median : ValueKind::mean;
+}
+
+// The greatest depth at which folding leaves no more than so many tips; the root's branches always show.
+std::uint32_t depth_to_fit(const Tree& tree, std::size_t most_tips) {
+  std::vector<std::uint32_t> level{0};
+  std::size_t tips = 1;
+  for (std::uint32_t depth = 0;; ++depth) {
+    std::vector<std::uint32_t> next;
+    for (const std::uint32_t at : level) {
+      const Node& node = tree.nodes[at];
+      for (std::uint32_t child = 0; child < node.child_count(); ++child)
+        next.push_back(node.first_child() + child);
+      if (!node.is_leaf()) tips += node.child_count() - 1;
+    }
+    if (next.empty() || (tips > most_tips && depth > 0)) return depth;
+    level = std::move(next);
+  }
+}
+
+// For each node, an entry that holds the numbers of its first and last leaf.
+std::vector<Entry> leaf_ranges(const Tree& tree) {
+  const std::vector<std::uint32_t> numbers = tree.leaf_numbers();
+  std::vector<Entry> entries(tree.nodes.size());
+  for (auto at = static_cast<std::uint32_t>(entries.size()); at-- > 0;) {
+    const Node& node = tree.nodes[at];
+    entries[at].node = at;
+    entries[at].first_leaf = node.is_leaf() ? numbers[at] : entries[node.first_child()].first_leaf;
+    entries[at].last_leaf =
+        node.is_leaf() ? numbers[at] : entries[node.first_child() + node.child_count() - 1].last_leaf;
+  }
+  return entries;
+}
+
+}  // namespace
+
+std::string target_name(const Schema& schema) {
+  return schema.target.empty() ? "target" : terminal_safe(schema.target);
+}
+
+std::string Entry::leaf_label(std::string_view dash) const {
+  return leaves() == 1 ? std::to_string(first_leaf) : fmt::format("{}{}{}", first_leaf, dash, last_leaf);
+}
+
+Outline::Outline(const Model& model, const TreeView& view, std::size_t most_tips)
+    : model_(&model), tree_(&chosen_tree(model, view)), kind_(kind_of_values(model)) {
+  gather_values();
+  list_entries(view, most_tips);
+  std::vector<double> shown;
+  shown.reserve(entries_.size());
+  for (const Entry& entry : entries_) shown.push_back(value(entry.node).front());
+  decimals_ = CommonDecimals(shown);
+}
+
+// An ensemble's inner nodes keep no value, so they show the mean of their children by training weight.
+void Outline::gather_values() {
+  const Tree& tree = *tree_;
+  const double scale = kind_ == ValueKind::step ? model_->scale : 1;
+  values_.assign(tree.nodes.size() * tree.width, 0);
+  for (auto at = static_cast<std::uint32_t>(tree.nodes.size()); at-- > 0;) {
+    const Node& node = tree.nodes[at];
+    double* own = &values_[std::size_t{at} * tree.width];
+    if (node.is_leaf() || counts_rows()) {
+      std::ranges::transform(tree.value(at), own, [&](double number) { return scale * number; });
+      continue;
+    }
+    for (std::uint32_t child = node.first_child(); child < node.first_child() + node.child_count(); ++child) {
+      const double part = tree.cover[at] > 0 ? tree.cover[child] / tree.cover[at] : 1.0 / node.child_count();
+      for (std::uint32_t i = 0; i < tree.width; ++i) own[i] += part * value(child)[i];
+    }
+  }
+}
+
+void Outline::list_entries(const TreeView& view, std::size_t most_tips) {
+  const std::vector<Entry> of_node = leaf_ranges(*tree_);
+  const std::uint32_t marked = view.highlight_leaf.value_or(0);
+  if (view.highlight_leaf && (marked == 0 || marked > of_node[0].last_leaf)) {
+    fail(ErrorKind::usage, "There is no leaf {}: this tree has {}, numbered from 1.", marked,
+         counted(of_node[0].last_leaf, "leaf", "leaves"));
+  }
+  const std::uint32_t max_depth = view.max_depth ? *view.max_depth : depth_to_fit(*tree_, most_tips);
+  std::vector<Entry> pending{of_node[0]};
+  while (!pending.empty()) {
+    Entry entry = pending.back();
+    pending.pop_back();
+    const Node& node = tree_->nodes[entry.node];
+    entry.highlighted = entry.first_leaf <= marked && marked <= entry.last_leaf;
+    entry.tip = node.is_leaf() || (entry.depth >= max_depth && !entry.highlighted);
+    for (std::uint32_t child = entry.tip ? 0 : node.child_count(); child-- > 0;) {
+      Entry& below = pending.emplace_back(of_node[node.first_child() + child]);
+      below.parent = static_cast<std::uint32_t>(entries_.size());
+      below.depth = entry.depth + 1;
+      below.last_child = child + 1 == node.child_count();
+    }
+    entries_.push_back(entry);
+  }
+}
+
+bool Outline::has_folds() const { return std::ranges::any_of(entries_, &Entry::folded); }
+
+std::size_t Outline::best_class(std::uint32_t node) const {
+  const auto shares = value(node);
+  return static_cast<std::size_t>(std::ranges::max_element(shares) - shares.begin());
+}
+
+std::string Outline::class_name(std::size_t position) const {
+  return terminal_safe(schema().classes[position]);
+}
+
+std::string Outline::value_title() const {
+  std::string title = target_name(schema());
+  if (const auto exposure = schema().exposure_column) {
+    title += " per unit of " + terminal_safe(schema().columns[*exposure]);
+  }
+  if (kind_ != ValueKind::step) return title;
+  if (model_->link == Link::logistic) return "step in log odds of " + class_name(1);
+  if (model_->link == Link::softmax) return "step in score of " + class_name(tree_->first_output);
+  return (model_->link == Link::exp ? "step in log " : "step in ") + title;
+}
+
+std::string Outline::prediction(std::uint32_t node) const {
+  if (kind_ == ValueKind::shares) return class_name(best_class(node));
+  std::string text;
+  for (const double number : value(node)) {
+    if (!text.empty()) text += ", ";
+    text += (kind_ == ValueKind::step && number > 0 ? "+" : "") + format(number);
+  }
+  return text;
+}
+
+const Equation* Outline::equation(std::uint32_t node) const {
+  return tree_->equations.empty() || !tree_->nodes[node].is_leaf() ? nullptr : &tree_->equations[node];
+}
+
+std::string Outline::size(std::uint32_t node) const {
+  return counts_rows() ? format_figure(tree_->statistics[node].rows) : format_amount(tree_->cover[node]);
+}
+
+std::string Outline::size_in_words(std::uint32_t node) const {
+  return counts_rows() ? counted(tree_->statistics[node].rows, "row") : "weight " + size(node);
+}
+
+double Outline::share(std::uint32_t node) const {
+  const auto amount = [&](std::uint32_t at) {
+    return counts_rows() ? tree_->statistics[at].rows : tree_->cover[at];
+  };
+  return amount(0) > 0 ? amount(node) / amount(0) : 0;
+}
+
+}  // namespace hornbeam

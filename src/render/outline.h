@@ -1,0 +1,85 @@
+// The part of a tree that a view shows, and what each node of it predicts. A *tip* is a shown node without
+// shown children: a leaf, or a *fold* that stands for all the leaves below it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "hornbeam/render.h"
+#include "render/numbers.h"
+
+namespace hornbeam {
+
+// What a node's value vector holds.
+enum class ValueKind : std::uint8_t { shares, mean, median, rate, step };
+
+struct Entry {
+  std::uint32_t node = 0;
+  std::uint32_t parent = 0;  // position among the entries; the root is its own
+  std::uint32_t depth = 0;
+  std::uint32_t first_leaf = 0;  // the numbers of the leaves at or below the node
+  std::uint32_t last_leaf = 0;
+  bool last_child = true;
+  bool tip = false;
+  bool highlighted = false;
+
+  std::uint32_t leaves() const { return last_leaf - first_leaf + 1; }
+  bool folded() const { return tip && leaves() > 1; }
+  // "3", or "4-9" for a fold.
+  std::string leaf_label(std::string_view dash = "-") const;
+};
+
+// Borrows the model.
+class Outline {
+ public:
+  // Unless the view sets a depth, folds at the greatest depth that leaves no more than `most_tips`.
+  Outline(const Model& model, const TreeView& view,
+          std::size_t most_tips = std::numeric_limits<std::size_t>::max());
+
+  const Model& model() const { return *model_; }
+  const Schema& schema() const { return model_->schema; }
+  const Tree& tree() const { return *tree_; }
+  const std::vector<Entry>& entries() const { return entries_; }  // in preorder
+  bool has_folds() const;
+
+  ValueKind kind() const { return kind_; }
+  std::span<const double> value(std::uint32_t node) const {
+    return {values_.data() + std::size_t{node} * tree_->width, tree_->width};
+  }
+  std::size_t best_class(std::uint32_t node) const;
+  std::string class_name(std::size_t position) const;
+  // What the predictions are: the target's name, "claims per unit of years", "step in log odds of yes".
+  std::string value_title() const;
+  std::string format(double value) const { return decimals_(value); }
+  // The class or the number, leaving any equation aside.
+  std::string prediction(std::uint32_t node) const;
+  // Null unless the node is a leaf of a model tree.
+  const Equation* equation(std::uint32_t node) const;
+
+  // A tree of an ensemble knows its nodes' training weight, but not their rows.
+  bool counts_rows() const { return !tree_->statistics.empty(); }
+  bool has_exposure() const { return counts_rows() && schema().exposure_column; }
+  std::string size(std::uint32_t node) const;           // "1,204"
+  std::string size_in_words(std::uint32_t node) const;  // "1,204 rows", "weight 87.5"
+  double share(std::uint32_t node) const;               // of the root's rows, or else of its weight
+
+ private:
+  void gather_values();
+  void list_entries(const TreeView& view, std::size_t most_tips);
+
+  const Model* model_;
+  const Tree* tree_;
+  ValueKind kind_;
+  std::vector<double> values_;  // for inner nodes too
+  std::vector<Entry> entries_;
+  CommonDecimals decimals_;
+};
+
+// The target's name, safe to print, or a word for a target that has none.
+std::string target_name(const Schema& schema);
+
+}  // namespace hornbeam
