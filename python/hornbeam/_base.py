@@ -1,0 +1,90 @@
+"""What every part of an estimator builds on: the fitted model, and tables converted for it."""
+
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hornbeam import _core
+from hornbeam._tables import ColumnLike, TableLike, as_table, column_name, with_answers
+
+_LABEL_TYPES = {"text": object, "integer": np.int64, "boolean": np.bool_}
+
+
+class Fitted:
+    """A model of the core, with what Python needs of it at every call."""
+
+    def __init__(self, model: _core.Model, label_dtype: np.dtype[Any] | None = None) -> None:
+        self.model = model
+        self.columns = model.columns
+        self.named = model.named
+        self.classes = _labels(model, label_dtype)
+        used = [*model.feature_columns, model.exposure_column]
+        self.needed = frozenset(self.columns[at] for at in used if at is not None) if self.named else None
+
+
+def _labels(model: _core.Model, dtype: np.dtype[Any] | None) -> NDArray[Any]:
+    labels: list[Any] = model.classes
+    if model.label_type == "integer":
+        labels = [int(label) for label in labels]
+    elif model.label_type == "boolean":
+        labels = [label.lower() == "true" for label in labels]
+    return np.array(labels, dtype=_LABEL_TYPES[model.label_type] if dtype is None else dtype)
+
+
+class Base:
+    """The root of the estimators and of their mixins."""
+
+    _learner: ClassVar[str]
+    _task: ClassVar[str]
+    _state: Fitted
+    n_jobs: int | None
+    verbose: bool | None
+
+    @property
+    def _fitted(self) -> Fitted:
+        try:
+            return self._state
+        except AttributeError:
+            from sklearn.exceptions import NotFittedError
+
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.") from None
+
+    @property
+    def _model(self) -> _core.Model:
+        return self._fitted.model
+
+    @property
+    def _job(self) -> tuple[int | None, bool | None]:
+        """What a binding hands to `run_job`."""
+        return self.n_jobs, None if self.verbose is None else bool(self.verbose)
+
+    def _table(self, X: TableLike) -> _core.Table:
+        """Convert rows to score."""
+        fitted = self._fitted
+        table = as_table(X, fitted.needed)
+        if not (table.named and fitted.named) and table.width != len(fitted.columns):
+            raise ValueError(
+                f"X has {table.width} features, but {type(self).__name__} is expecting "
+                f"{len(fitted.columns)} features as input."
+            )
+        return table
+
+    def _dataset(self, X: TableLike, y: ColumnLike, sample_weight: ColumnLike | None = None) -> _core.Dataset:
+        """Convert rows whose answers are known."""
+        return with_answers(self._table(X), y, sample_weight)
+
+    def _column_name(self, key: str | int) -> str:
+        """The name of a training column that is given by name or by position."""
+        return column_name(key, self._fitted.columns)
+
+    def _by_column(self, per_feature: Any) -> NDArray[np.float64]:
+        """Spread one number for each feature over the training columns, with zero for the others."""
+        spread = np.zeros(len(self._fitted.columns))
+        spread[self._model.feature_columns] = per_feature
+        return spread
+
+    def _adopt(self, model: _core.Model, label_dtype: np.dtype[Any] | None = None) -> Self:
+        """Become fitted, with this model."""
+        self._state = Fitted(model, label_dtype)
+        return self
