@@ -18,8 +18,6 @@
 
 namespace hornbeam {
 
-enum class DateOrder : std::uint8_t { dmy, mdy, ymd };
-
 // An empty optional leaves the choice to the file's contents. Messages name the flags given here.
 struct CsvOptions {
   std::string encoding;                  // --encoding: a name that iconv knows; empty is UTF-8
@@ -35,6 +33,7 @@ struct CsvOptions {
   // parsed, so that nothing in them can stop the reading: all their cells are missing.
   std::vector<std::string> unused;
   std::vector<std::string> used;
+  std::vector<std::string> expected;  // further names, such as the target's, by which to know the header
   std::optional<std::int32_t> n_jobs;
   Monitor monitor;
 };

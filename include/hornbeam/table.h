@@ -18,6 +18,9 @@ namespace hornbeam {
 // A date is a number of seconds since 1970-01-01 UTC, and differs from a number only in how it prints.
 enum class ColumnKind : std::uint8_t { number, date, category };
 
+// Which comes first in a date such as 01/02/03: the day, the month or the year.
+enum class DateOrder : std::uint8_t { dmy, mdy, ymd };
+
 template <class T>
 struct Strided {
   const T* data = nullptr;
@@ -64,6 +67,9 @@ struct Table {
   // The position of a column, matched as at prediction. An unknown name is an error that suggests the
   // nearest.
   std::size_t find(std::string_view name) const;
+  std::optional<std::size_t> try_find(std::string_view name) const;
+  // Each entry is a column's name, or else a comma-separated list of names.
+  std::vector<std::size_t> find_all(std::span<const std::string> entries) const;
 };
 
 // Rows with their known answers. An exposure is one of the `features` table's columns.
@@ -79,5 +85,9 @@ Dataset take_rows(const Dataset& dataset, std::span<const std::uint32_t> rows);
 
 // Things that the user should know but that stop nothing, each a whole sentence.
 using Notices = std::vector<std::string>;
+
+// Judges a category column that came as plain text, as the CSV reader judges its cells: texts that spell
+// numbers or dates become those, spellings of "missing" become missing, and slips of case join their level.
+Column interpret_text(Column text, Notices& notices);
 
 }  // namespace hornbeam

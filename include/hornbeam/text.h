@@ -29,11 +29,18 @@ std::string counted(std::size_t count, std::string_view noun, std::string_view p
 // The shortest text that reads back as the same number, in any locale: "12", "0.1", "1e+300", "inf".
 std::string format_number(double value);
 // Seconds since 1970 in ISO 8601: "2024-03-09", with " 14:30:00" and any fraction unless it is midnight.
-// A value outside the years 1 to 9999 prints as a number.
+// A time of day prints as "14:30:00", and any other value outside the years 1 to 9999 as a number.
 std::string format_date(double seconds);
+// A time without a date counts from this midnight, on the eve of the year 1, where no real date lies.
+inline constexpr double kTimeOfDayOrigin = -62135683200;
+inline bool is_time_of_day(double seconds) {
+  return seconds >= kTimeOfDayOrigin && seconds < kTimeOfDayOrigin + 86400;
+}
 
-// Without outer spaces, tabs, line ends and no-break spaces.
+// Without outer spaces, tabs, line ends, no-break spaces and NUL padding.
 std::string_view trim(std::string_view text);
+// Trimmed, with accents composed (NFC) and no-break spaces made plain.
+std::string normal_text(std::string_view text);
 // What two spellings of one level share: the text without outer ASCII spaces, in lower ASCII case.
 std::string level_key(std::string_view level);
 // What two spellings of one column name share: trimmed, case-folded and in one Unicode form (NFKC).

@@ -58,6 +58,30 @@ std::string lower_ascii(std::string_view text) {
   return lower;
 }
 
+bool is_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](char c) { return static_cast<signed char>(c) >= 0; });
+}
+
+// Text that is not UTF-8 stays as it is.
+std::string compose(std::string_view text, int options) {
+  utf8proc_uint8_t* mapped = nullptr;
+  const auto size = utf8proc_map(
+      reinterpret_cast<const utf8proc_uint8_t*>(text.data()), static_cast<utf8proc_ssize_t>(text.size()),
+      &mapped, static_cast<utf8proc_option_t>(options | UTF8PROC_STABLE | UTF8PROC_COMPOSE));
+  const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> owner(mapped, std::free);
+  if (size < 0) return std::string(text);
+  return {reinterpret_cast<const char*>(mapped), static_cast<std::size_t>(size)};
+}
+
+std::string format_clock(std::chrono::microseconds since_midnight) {
+  const std::chrono::hh_mm_ss clock(since_midnight);
+  const std::string text =
+      fmt::format("{:02}:{:02}:{:02}.{:06}", clock.hours().count(), clock.minutes().count(),
+                  clock.seconds().count(), clock.subseconds().count());
+  const std::size_t last = text.find_last_not_of('0');
+  return text.substr(0, text[last] == '.' ? last : last + 1);
+}
+
 }  // namespace
 
 std::optional<std::string> nearest_name(std::string_view name, std::span<const std::string> candidates) {
@@ -142,26 +166,25 @@ std::string format_number(double value) { return fmt::to_string(value); }
 
 std::string format_date(double seconds) {
   namespace chrono = std::chrono;
-  constexpr double kYear1 = -62135596800;
   constexpr double kYear10000 = 253402300800;
-  if (!(seconds >= kYear1 && seconds < kYear10000)) return format_number(seconds);
-  const chrono::sys_time<chrono::microseconds> time(chrono::microseconds(std::llround(seconds * 1e6)));
+  if (std::isnan(seconds) || seconds < kTimeOfDayOrigin || seconds >= kYear10000)
+    return format_number(seconds);
+  // Far from 1970 a double no longer resolves microseconds, and their digits would be noise.
+  const std::int64_t step = std::abs(seconds) < 4e9 ? 1 : 100;
+  const auto steps = std::llround(seconds * (1e6 / static_cast<double>(step)));
+  const chrono::sys_time<chrono::microseconds> time{chrono::microseconds(steps * step)};
   const auto day = chrono::floor<chrono::days>(time);
+  if (is_time_of_day(seconds)) return format_clock(time - day);
   const chrono::year_month_day date(day);
-  std::string text = fmt::format("{:04}-{:02}-{:02}", static_cast<int>(date.year()),
-                                 static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()));
-  if (time == day) return text;
-  const chrono::hh_mm_ss clock(time - day);
-  text += fmt::format(" {:02}:{:02}:{:02}", clock.hours().count(), clock.minutes().count(),
-                      clock.seconds().count());
-  if (clock.subseconds().count() == 0) return text;
-  text += fmt::format(".{:06}", clock.subseconds().count());
-  return text.substr(0, text.find_last_not_of('0') + 1);
+  const std::string text =
+      fmt::format("{:04}-{:02}-{:02}", static_cast<int>(date.year()), static_cast<unsigned>(date.month()),
+                  static_cast<unsigned>(date.day()));
+  return time == day ? text : text + ' ' + format_clock(time - day);
 }
 
 std::string_view trim(std::string_view text) {
-  static constexpr std::array<std::string_view, 8> kSpaces = {" ",      "\t",     "\r",     "\n",
-                                                              "\u00a0", "\u202f", "\u200b", "\ufeff"};
+  static constexpr std::array<std::string_view, 9> kSpaces = {
+      " ", "\t", "\r", "\n", std::string_view("\0", 1), "\u00a0", "\u202f", "\u200b", "\ufeff"};
   const auto is_plain = [](char c) { return static_cast<signed char>(c) > ' '; };
   while (!text.empty() && !(is_plain(text.front()) && is_plain(text.back()))) {
     const std::size_t size = text.size();
@@ -179,19 +202,25 @@ std::string level_key(std::string_view level) {
   return lower_ascii(level.substr(0, level.find_last_not_of(' ') + 1));
 }
 
+std::string normal_text(std::string_view text) {
+  text = trim(text);
+  if (is_ascii(text)) return std::string(text);
+  std::string normal = compose(text, 0);
+  constexpr std::string_view kNoBreakSpace = "\u00a0";
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < normal.size(); ++i) {
+    const bool space = std::string_view(normal).substr(i).starts_with(kNoBreakSpace);
+    normal[kept++] = space ? ' ' : normal[i];
+    if (space) ++i;
+  }
+  normal.resize(kept);
+  return normal;
+}
+
 std::string name_key(std::string_view name) {
   name = trim(name);
-  if (std::ranges::all_of(name, [](char c) { return static_cast<signed char>(c) >= 0; }))
-    return lower_ascii(name);
-  constexpr int kOptions =
-      UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_IGNORE;
-  utf8proc_uint8_t* folded = nullptr;
-  const auto size = utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(name.data()),
-                                 static_cast<utf8proc_ssize_t>(name.size()), &folded,
-                                 static_cast<utf8proc_option_t>(kOptions));
-  const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> owner(folded, std::free);
-  if (size < 0) return lower_ascii(name);
-  return {reinterpret_cast<const char*>(folded), static_cast<std::size_t>(size)};
+  if (is_ascii(name)) return lower_ascii(name);
+  return compose(name, UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_IGNORE);
 }
 
 }  // namespace hornbeam

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -29,8 +30,11 @@ class BoundTable {
  private:
   struct Source {
     const Column* column = nullptr;
-    std::vector<double> value_of_code;
+    std::vector<double> value_of_code;       // for a column of codes
+    std::shared_ptr<const Column> as_codes;  // owns `column`, where numbers stand for a feature's levels
   };
+
+  static void translate(const Feature& feature, Source& source, Notices& notices);
 
   const Table* table_;
   const Schema* schema_;

@@ -1,0 +1,102 @@
+#include "data/bound_table.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "base/fail.h"
+#include "data/columns.h"
+#include "data/interpret.h"
+#include "data/levels.h"
+#include "data/names.h"
+#include "hornbeam/text.h"
+
+namespace hornbeam {
+namespace {
+
+constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
+
+// The usual case, in which every level in use is known, needs no counts, and for a short table no look at
+// the levels that are not in use.
+bool match_known_levels(const Column& column, LevelMatcher& matcher, std::vector<double>& value_of_code) {
+  value_of_code.assign(column.levels.size(), kMissing);
+  const auto match = [&](std::size_t code) {
+    const auto level = matcher.find(column.levels[code]);
+    if (level) value_of_code[code] = *level;
+    return level.has_value();
+  };
+  const Strided<std::int32_t> codes = codes_of(column);
+  const bool by_row = column.rows < column.levels.size();
+  for (std::size_t i = 0; i < std::min(column.rows, column.levels.size()); ++i) {
+    const std::size_t code = by_row ? static_cast<std::uint32_t>(codes[i]) : i;
+    if (code < value_of_code.size() && std::isnan(value_of_code[code]) && !match(code)) return false;
+  }
+  return true;
+}
+
+Meanings read_texts(const Feature& feature, const Column& column, LevelMatcher& matcher) {
+  const Conventions conventions;
+  const std::vector<std::uint32_t> counts = count_levels(column);
+  const TextColumn texts{feature.name, column.levels, counts};
+  if (feature.kind == ColumnKind::category) return match_levels(texts, matcher, conventions);
+  Spelling spelling{.kind = feature.kind};
+  return read_values(texts, Survey(column.levels, counts, conventions, feature.kind), conventions, spelling);
+}
+
+}  // namespace
+
+BoundTable::BoundTable(const Table& table, const Schema& schema, Notices& notices)
+    : table_(&table), schema_(&schema), sources_(schema.features.size()) {
+  const std::vector<std::size_t> positions = match_columns(table, schema);
+  for (std::size_t i = 0; i < sources_.size(); ++i) {
+    const Feature& feature = schema.features[i];
+    const Column& column = table.columns[positions[i]];
+    check_length(column, table.rows());
+    sources_[i].column = &column;
+    if (feature.kind == ColumnKind::category || column.kind != feature.kind)
+      translate(feature, sources_[i], notices);
+  }
+}
+
+void BoundTable::translate(const Feature& feature, Source& source, Notices& notices) {
+  if (source.column->kind != ColumnKind::category) {
+    if (feature.kind != ColumnKind::category) {
+      if (!has_values(*source.column)) return;
+      const bool dates = feature.kind == ColumnKind::date;
+      fail(ErrorKind::data, "column {} holds {}, but held {} in training.", quote(feature.name),
+           dates ? "numbers" : "dates", dates ? "dates" : "numbers");
+    }
+    source.as_codes = std::make_shared<const Column>(as_categories(*source.column));
+    source.column = source.as_codes.get();
+  }
+  const Column& column = *source.column;
+  LevelMatcher matcher(feature.levels);
+  if (feature.kind == ColumnKind::category && match_known_levels(column, matcher, source.value_of_code))
+    return;
+  Meanings meanings = read_texts(feature, column, matcher);
+  meanings.misfits.check(feature, column.rows, meanings.fitting);
+  meanings.misfits.report(feature, notices);
+  source.value_of_code = std::move(meanings.of_text);
+}
+
+void BoundTable::read(std::size_t feature, std::size_t begin, std::span<double> out) const {
+  const Source& source = sources_[feature];
+  if (source.column->kind != ColumnKind::category) {
+    source.column->read(begin, out);
+    return;
+  }
+  const Strided<std::int32_t> codes = codes_of(*source.column);
+  const std::span<const double> values = source.value_of_code;
+  for (std::size_t i = 0; i < out.size(); ++i) {
+    const auto code = static_cast<std::uint32_t>(codes[begin + i]);
+    out[i] = code < values.size() ? values[code] : kMissing;
+  }
+}
+
+const Cells* BoundTable::plain_cells(std::size_t feature) const {
+  const Column& column = *sources_[feature].column;
+  return column.kind == ColumnKind::category ? nullptr : &column.cells;
+}
+
+}  // namespace hornbeam

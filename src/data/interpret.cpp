@@ -1,0 +1,104 @@
+#include "data/interpret.h"
+
+#include <fmt/format.h>
+
+#include <limits>
+#include <utility>
+
+#include "data/number_text.h"
+#include "hornbeam/text.h"
+
+namespace hornbeam {
+namespace {
+
+constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
+
+template <class Read>
+Meanings find_meanings(const TextColumn& column, const Conventions& conventions, const Read& read) {
+  Meanings meanings{.of_text = std::vector<double>(column.texts.size(), kMissing)};
+  for (std::size_t i = 0; i < column.texts.size(); ++i) {
+    if (column.counts[i] == 0) continue;
+    const std::string_view text = trim(column.texts[i]);
+    if (conventions.lists_as_missing(text)) continue;
+    if (const auto meaning = read(column.texts[i], text)) {
+      meanings.of_text[i] = *meaning;
+      meanings.fitting += column.counts[i];
+    } else if (!spells_no_value(text)) {
+      meanings.misfits.add(text, column.counts[i]);
+    }
+  }
+  return meanings;
+}
+
+template <class T>
+std::vector<T> translate(const Column& column, const std::vector<T>& of_code, T missing) {
+  const Strided<std::int32_t> codes = codes_of(column);
+  std::vector<T> cells(column.rows);
+  for (std::size_t row = 0; row < cells.size(); ++row)
+    cells[row] = codes[row] < 0 ? missing : of_code[static_cast<std::size_t>(codes[row])];
+  return cells;
+}
+
+}  // namespace
+
+Meanings read_values(const TextColumn& column, const Survey& survey, const Conventions& conventions,
+                     Spelling& spelling) {
+  spelling = survey.spelling(conventions, spelling);
+  survey.require_settled(spelling, conventions, column.name);
+  return find_meanings(
+      column, conventions, [&](std::string_view, std::string_view trimmed) -> std::optional<double> {
+        if (const auto value = spelling.parse(trimmed)) return value;
+        const auto boolean = spelling.kind == ColumnKind::number ? parse_boolean(trimmed) : std::nullopt;
+        return boolean ? std::optional(*boolean ? 1.0 : 0.0) : std::nullopt;
+      });
+}
+
+void report_values(std::string_view name, const Survey& survey, const Spelling& spelling,
+                   const Misfits& misfits, const Conventions& conventions, Notices& notices) {
+  if (misfits.count() > 0) {
+    misfits.report({.name = std::string(name), .kind = spelling.kind}, notices);
+    notices.back() +=
+        fmt::format(" To read the column as categories, name it in {}.",
+                    conventions.file.empty() ? "categorical_features" : "--categorical-features");
+  }
+  if (spelling.kind != ColumnKind::number) return;
+  if (spelling.unit == "%")
+    notices.push_back(fmt::format("Column {} holds percentages, so 50% is read as 0.5.", quote(name)));
+  const std::string& example = survey.ambiguous_number();
+  const bool assumed =
+      conventions.given_decimal == 0 && conventions.seen_decimal == 0 && survey.decimal() == 0;
+  if (assumed && example.find(',') != std::string::npos) {
+    notices.push_back(
+        fmt::format("In column {}, the comma of {} is read as a thousands separator. If it is a "
+                    "decimal mark, give --decimal ,",
+                    quote(name), quote(example)));
+  }
+}
+
+Meanings match_levels(const TextColumn& column, LevelMatcher& matcher, const Conventions& conventions) {
+  return find_meanings(column, conventions,
+                       [&](std::string_view text, std::string_view) { return matcher.find(text); });
+}
+
+Column interpret_text(Column text, Notices& notices) {
+  if (text.kind != ColumnKind::category) return text;
+  const Conventions conventions;
+  const std::vector<std::uint32_t> counts = count_levels(text);
+  const Survey survey(text.levels, counts, conventions);
+  Spelling spelling{.kind = survey.kind()};
+  if (spelling.kind == ColumnKind::category) {
+    SettledLevels settled =
+        settle_levels(text.name, std::move(text.levels), counts, survey, conventions, false, notices);
+    text.levels = std::move(settled.levels);
+    if (text.levels.size() == counts.size()) return text;  // nothing was dropped or joined
+    return Column::categories(text.name, translate(text, settled.code_of_text, kMissingCode),
+                              std::move(text.levels));
+  }
+  const Meanings meanings = read_values({text.name, text.levels, counts}, survey, conventions, spelling);
+  report_values(text.name, survey, spelling, meanings.misfits, conventions, notices);
+  Column column = Column::numbers(text.name, translate(text, meanings.of_text, kMissing));
+  column.kind = spelling.kind;
+  return column;
+}
+
+}  // namespace hornbeam

@@ -1,0 +1,51 @@
+// From the distinct texts of a column to what each of them stands for. The work is per text, not per row.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "data/levels.h"
+#include "data/misfits.h"
+#include "data/survey.h"
+#include "hornbeam/schema.h"
+#include "hornbeam/table.h"
+
+namespace hornbeam {
+
+struct TextColumn {
+  std::string_view name;
+  std::span<const std::string> texts;
+  std::span<const std::uint32_t> counts;  // each text's rows; a text without rows is skipped
+};
+
+struct Meanings {
+  std::vector<double> of_text;  // a number, a date or a level's position; NaN where missing
+  std::size_t fitting = 0;      // rows that have a meaning
+  Misfits misfits;
+};
+
+// Completes `spelling`, whose kind is number or date, and reads the texts in it.
+Meanings read_values(const TextColumn& column, const Survey& survey, const Conventions& conventions,
+                     Spelling& spelling);
+// Says what reading a training column as numbers or dates assumed and lost.
+void report_values(std::string_view name, const Survey& survey, const Spelling& spelling,
+                   const Misfits& misfits, const Conventions& conventions, Notices& notices);
+Meanings match_levels(const TextColumn& column, LevelMatcher& matcher, const Conventions& conventions);
+
+struct SettledLevels {
+  std::vector<std::string> levels;
+  std::vector<std::int32_t> code_of_text;
+  bool dropped_na = false;  // "NA" was taken for missing, as it is only in files
+};
+
+// Makes a training column's levels of its texts. With `as_given`, the user has asked for categories, so
+// spellings stay apart and only the plainest ones of "missing" are missing.
+SettledLevels settle_levels(std::string_view name, std::vector<std::string> texts,
+                            std::span<const std::uint32_t> counts, const Survey& survey,
+                            const Conventions& conventions, bool as_given, Notices& notices);
+
+}  // namespace hornbeam

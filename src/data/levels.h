@@ -1,0 +1,54 @@
+// Levels: their one order, which spellings in a training column are one level, and how a later table's
+// texts find the levels that a model knows.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "hornbeam/table.h"
+
+namespace hornbeam {
+
+inline constexpr std::int32_t kMissingCode = -1;
+
+// Whole numbers by value, then other texts by bytes.
+bool level_less(std::string_view a, std::string_view b);
+
+// A category column's codes.
+Strided<std::int32_t> codes_of(const Column& column);
+// The number of rows of each level of a category column. A code without a level is an error.
+std::vector<std::uint32_t> count_levels(const Column& column);
+// A column of numbers or dates, with a level for each distinct value. Once there are `most_levels`, the
+// remaining rows are left missing, which lets a caller refuse a huge column early.
+Column as_categories(const Column& column, std::size_t most_levels = SIZE_MAX);
+
+// The levels that a feature gets from its training column: used, not blank, distinct and in order.
+std::vector<std::string> training_levels(const Column& column, std::span<const std::uint32_t> counts);
+
+// Matches exactly first; then ignoring ASCII case, outer spaces and Unicode form; then by value, so that
+// "12.0" finds "12" and "1" finds "true". A loose match counts only where one level alone fits.
+class LevelMatcher {
+ public:
+  // Borrows the levels. `any_case` also ignores the case of letters outside ASCII.
+  explicit LevelMatcher(std::span<const std::string> levels, bool any_case = false)
+      : levels_(levels), any_case_(any_case) {}
+
+  std::optional<std::int32_t> find(std::string_view text);
+
+ private:
+  void index_levels();
+  std::string key(std::string_view text, std::size_t looseness) const;
+
+  std::span<const std::string> levels_;
+  bool any_case_;
+  // One map for each looseness. Exact matches in ordered levels need none, so they are filled on demand.
+  std::vector<std::unordered_map<std::string, std::int32_t>> codes_;
+};
+
+}  // namespace hornbeam

@@ -1,0 +1,54 @@
+#include "data/misfits.h"
+
+#include "base/fail.h"
+#include "hornbeam/text.h"
+
+namespace hornbeam {
+
+void Misfits::add(std::string_view text, std::size_t rows) {
+  count_ += rows;
+  if (rows <= commonest_count_) return;
+  commonest_ = text;
+  commonest_count_ = rows;
+}
+
+void Misfits::add(const Misfits& other) {
+  add(other.commonest_, other.commonest_count_);
+  count_ += other.count_ - other.commonest_count_;
+}
+
+std::string Misfits::describe(const Feature& feature) const {
+  const std::string example =
+      fmt::format("{}{}", count_ > commonest_count_ ? "such as " : "", quote(commonest_));
+  if (feature.kind != ColumnKind::category) {
+    return fmt::format("{} with something other than a {} ({})", counted(count_, "row"),
+                       feature.kind == ColumnKind::date ? "date" : "number", example);
+  }
+  const auto nearest = nearest_name(commonest_, feature.levels);
+  return fmt::format("{} with a level unseen in training ({}; {})", counted(count_, "row"), example,
+                     nearest ? "the nearest known level is " + quote(*nearest)
+                             : "the known levels are " + quote_list(feature.levels, 3));
+}
+
+void Misfits::check(const Feature& feature, std::size_t rows, std::size_t fitting) const {
+  constexpr std::size_t kSmallestBatch = 100;
+  constexpr std::size_t kManyLevels = 500;
+  constexpr std::size_t kMoreThanSlips = 5;
+  // New rows of a column such as a postcode are often mostly new, and then the few known ones vouch for it.
+  const bool vouched = feature.levels.size() >= kManyLevels && fitting * 10 >= rows;
+  const bool mostly = rows >= kSmallestBatch && count_ * 2 > rows && !vouched;
+  const bool other_kind = feature.kind != ColumnKind::category && fitting == 0 && count_ >= kMoreThanSlips;
+  if (!mostly && !other_kind) return;
+  fail(ErrorKind::data,
+       "most of column {} is unknown to the model: of {} it has {}. Is it the right column, "
+       "written as it was in training?",
+       quote(feature.name), counted(rows, "row"), describe(feature));
+}
+
+void Misfits::report(const Feature& feature, Notices& notices) const {
+  if (count_ == 0) return;
+  notices.push_back(
+      fmt::format("Column {} has {}, which counts as missing.", quote(feature.name), describe(feature)));
+}
+
+}  // namespace hornbeam

@@ -1,0 +1,152 @@
+#include "data/names.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <unordered_set>
+#include <utility>
+
+#include "base/fail.h"
+#include "hornbeam/text.h"
+
+namespace hornbeam {
+namespace {
+
+constexpr std::size_t kSeveral = SIZE_MAX;
+
+std::vector<std::string> names_of(const Table& table) {
+  std::vector<std::string> names;
+  names.reserve(table.columns.size());
+  for (const Column& column : table.columns) names.push_back(column.name);
+  return names;
+}
+
+std::vector<std::size_t> training_positions(const Schema& schema) {
+  std::vector<std::size_t> positions;
+  positions.reserve(schema.features.size() + 1);
+  for (const Feature& feature : schema.features) positions.push_back(feature.column);
+  if (schema.exposure_column) positions.push_back(*schema.exposure_column);
+  return positions;
+}
+
+const std::string& needed_name(const Schema& schema, std::size_t i) {
+  return i < schema.features.size() ? schema.features[i].name
+                                    : schema.columns[schema.exposure_column.value_or(0)];
+}
+
+// Returns the names that no column answers to.
+std::vector<std::string> match_names(const NameIndex& index, const Schema& schema,
+                                     std::span<std::size_t> found) {
+  std::vector<std::string> absent;
+  std::unordered_set<std::string_view> trained;
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    const std::string& name = needed_name(schema, i);
+    auto position = index.try_find(name);
+    if (position && index.names()[*position] != name) {
+      // Where training had both 'a' and 'A', one cannot stand in for the other.
+      if (trained.empty()) trained.insert(schema.columns.begin(), schema.columns.end());
+      if (trained.contains(index.names()[*position]) || index.names()[*position] == schema.target)
+        position.reset();
+    }
+    if (!position) absent.push_back(name);
+    found[i] = position.value_or(0);
+  }
+  return absent;
+}
+
+[[noreturn]] void fail_absent(const NameIndex& index, const Schema& schema,
+                              std::span<const std::string> absent) {
+  const std::unordered_set<std::string_view> trained(schema.columns.begin(), schema.columns.end());
+  std::vector<std::string> strangers = index.names();
+  std::erase_if(strangers, [&](const std::string& name) { return trained.contains(name); });
+  const auto nearest = nearest_name(absent.front(), strangers);
+  const bool exposure = schema.exposure_column && absent.front() == schema.columns[*schema.exposure_column];
+  fail(ErrorKind::data, "{} lacks the {}{} {}, which the model needs.{}", index.holder(),
+       exposure ? "exposure " : "", absent.size() == 1 ? "column" : "columns", quote_list(absent),
+       nearest ? fmt::format(" Is {} meant to be {}?", quote(*nearest), quote(absent.front())) : "");
+}
+
+}  // namespace
+
+NameIndex::NameIndex(std::vector<std::string> names, std::string holder)
+    : names_(std::move(names)), holder_(std::move(holder)) {
+  exact_.reserve(names_.size());
+  for (std::size_t i = 0; i < names_.size(); ++i) {
+    if (!exact_.emplace(names_[i], i).second) exact_[names_[i]] = kSeveral;
+  }
+}
+
+NameIndex::NameIndex(const Table& table) : NameIndex(names_of(table)) {}
+
+std::optional<std::size_t> NameIndex::try_find(std::string_view name) const {
+  if (const auto exact = exact_.find(name); exact != exact_.end()) {
+    if (exact->second != kSeveral) return exact->second;
+    fail(ErrorKind::data, "{} has several columns named {}. Rename or drop all but one.", holder_,
+         quote(name));
+  }
+  if (loose_.empty()) {
+    for (std::size_t i = 0; i < names_.size(); ++i) {
+      const auto [entry, is_new] = loose_.emplace(name_key(names_[i]), i);
+      if (!is_new) entry->second = kSeveral;
+    }
+  }
+  const auto loose = loose_.find(name_key(name));
+  if (loose == loose_.end() || loose->second == kSeveral) return std::nullopt;
+  return loose->second;
+}
+
+std::size_t NameIndex::find(std::string_view name) const {
+  if (const auto position = try_find(name)) return *position;
+  constexpr std::size_t kListed = 12;
+  std::string hint = did_you_mean(name, names_);
+  if (hint.empty()) hint = fmt::format(" Its columns are {}.", quote_list(names_, kListed));
+  fail(ErrorKind::data, "{} has no column {}.{}", holder_, quote(name), hint);
+}
+
+std::vector<std::string> NameIndex::split_lists(std::span<const std::string> entries) const {
+  std::vector<std::string> names;
+  for (const std::string& entry : entries) {
+    if (try_find(entry)) {
+      names.push_back(entry);
+      continue;
+    }
+    for (std::size_t begin = 0; begin < entry.size();) {
+      const std::size_t end = std::min(entry.find(',', begin), entry.size());
+      const std::string_view name = trim(std::string_view(entry).substr(begin, end - begin));
+      if (!name.empty()) names.emplace_back(name);
+      begin = end + 1;
+    }
+  }
+  return names;
+}
+
+std::vector<std::size_t> NameIndex::find_all(std::span<const std::string> entries) const {
+  std::vector<std::size_t> positions;
+  for (const std::string& name : split_lists(entries)) positions.push_back(find(name));
+  return positions;
+}
+
+std::vector<std::size_t> match_columns(const NameIndex& index, bool named, const Schema& schema) {
+  const bool same_width = index.names().size() == schema.columns.size();
+  if (named) {
+    std::vector<std::size_t> positions = training_positions(schema);
+    const std::vector<std::string> absent = match_names(index, schema, positions);
+    if (absent.empty()) return positions;
+    if (schema.named) fail_absent(index, schema, absent);
+  }
+  if (same_width) return training_positions(schema);
+  fail(ErrorKind::data,
+       "{} has {}, but the model was fitted on {}. Without names on both sides, columns are matched by "
+       "position.",
+       index.holder(), counted(index.names().size(), "column"), schema.columns.size());
+}
+
+std::vector<std::size_t> match_columns(const Table& table, const Schema& schema) {
+  std::vector<std::size_t> positions = training_positions(schema);
+  bool in_place = table.named || table.columns.size() == schema.columns.size();
+  for (std::size_t i = 0; in_place && table.named && i < positions.size(); ++i)
+    in_place =
+        positions[i] < table.columns.size() && table.columns[positions[i]].name == needed_name(schema, i);
+  return in_place ? std::move(positions) : match_columns(NameIndex(table), table.named, schema);
+}
+
+}  // namespace hornbeam

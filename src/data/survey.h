@@ -1,0 +1,89 @@
+// What the distinct texts of a column say about it: whether they are numbers, dates or levels, and how they
+// are written. Files and data frames are judged by the same survey, so the same texts give the same column.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hornbeam/table.h"
+
+namespace hornbeam {
+
+// How the values of one column are written.
+struct Spelling {
+  ColumnKind kind = ColumnKind::category;
+  char decimal = 0;  // 0 while no cell has settled it
+  std::string unit;  // cells may also be bare
+  std::optional<DateOrder> date_order;
+
+  // Takes trimmed text. Gives nothing for a word, or for a value that this spelling leaves ambiguous.
+  std::optional<double> parse(std::string_view text) const;
+};
+
+// What is known of a table beyond one column.
+struct Conventions {
+  std::string file;        // empty for a data frame, whose messages name no flags
+  char separator = '\t';   // a hint at the decimal mark
+  char given_decimal = 0;  // by the user, so it overrules a column's own evidence
+  char seen_decimal = 0;   // in other columns, so it counts where a column has no evidence
+  std::optional<DateOrder> given_date_order;
+  std::optional<DateOrder> seen_date_order;
+  std::vector<std::string> missing;  // further texts for a missing value
+
+  bool lists_as_missing(std::string_view text) const;
+  std::string describe_column(std::string_view name) const;
+};
+
+class Survey {
+ public:
+  // `counts` gives each text's rows. With `kind`, the column is known to be of that kind.
+  Survey(std::span<const std::string> texts, std::span<const std::uint32_t> counts,
+         const Conventions& conventions, std::optional<ColumnKind> kind = std::nullopt);
+  // Rows of the known kind that were read before their texts could be collected.
+  void add_values(std::size_t rows);
+
+  // Numbers or dates if all but a few stray cells are.
+  ColumnKind kind() const;
+  bool empty() const { return rows_ == 0; }
+  // Most cells are numbers, though too few for `kind` to say so.
+  bool mostly_numbers() const;
+  // What the column's own cells prove, if anything.
+  char decimal() const;
+  std::optional<DateOrder> date_order() const;
+
+  // As much of the spelling as is settled, starting from `known`.
+  Spelling spelling(const Conventions& conventions, Spelling known) const;
+  // An error if a cell is still ambiguous in that spelling.
+  void require_settled(const Spelling& spelling, const Conventions& conventions, std::string_view name) const;
+  const std::string& ambiguous_number() const { return ambiguous_number_; }
+
+ private:
+  struct Tally {
+    std::size_t rows = 0;
+    std::size_t texts = 0;
+  };
+
+  bool add_number(std::string_view text, std::size_t rows);
+  bool add_date(std::string_view text, std::size_t rows);
+  std::string unit() const;
+  Tally numbers() const;
+
+  std::optional<ColumnKind> given_kind_;
+  std::size_t rows_ = 0;  // that are not missing
+  std::map<std::string, Tally> numbers_by_unit_;
+  Tally dates_;
+  std::size_t only_point_ = 0;
+  std::size_t only_comma_ = 0;
+  std::string ambiguous_number_;
+  std::array<std::size_t, 3> dates_against_{};  // rows that each order does not fit
+  std::string ambiguous_date_;
+};
+
+}  // namespace hornbeam
