@@ -8,10 +8,10 @@
 #include <vector>
 
 #include "hornbeam/table.h"
+#include "hornbeam/task.h"
 
 namespace hornbeam {
 
-enum class Task : std::uint8_t { classification, regression };
 enum class LabelType : std::uint8_t { text, integer, boolean };
 
 struct Feature {

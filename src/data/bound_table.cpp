@@ -40,8 +40,8 @@ Meanings read_texts(const Feature& feature, const Column& column, LevelMatcher& 
   const std::vector<std::uint32_t> counts = count_levels(column);
   const TextColumn texts{feature.name, column.levels, counts};
   if (feature.kind == ColumnKind::category) return match_levels(texts, matcher, conventions);
-  Spelling spelling{.kind = feature.kind};
-  return read_values(texts, Survey(column.levels, counts, conventions, feature.kind), conventions, spelling);
+  Notation notation{.kind = feature.kind};
+  return read_values(texts, Survey(column.levels, counts, conventions, feature.kind), conventions, notation);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "data/infer_schema.h"
+#include "hornbeam/infer_schema.h"
 
 #include <algorithm>
 #include <charconv>

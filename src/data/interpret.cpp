@@ -42,27 +42,27 @@ std::vector<T> translate(const Column& column, const std::vector<T>& of_code, T 
 }  // namespace
 
 Meanings read_values(const TextColumn& column, const Survey& survey, const Conventions& conventions,
-                     Spelling& spelling) {
-  spelling = survey.spelling(conventions, spelling);
-  survey.require_settled(spelling, conventions, column.name);
+                     Notation& notation) {
+  notation = survey.notation(conventions, notation);
+  survey.require_settled(notation, conventions, column.name);
   return find_meanings(
       column, conventions, [&](std::string_view, std::string_view trimmed) -> std::optional<double> {
-        if (const auto value = spelling.parse(trimmed)) return value;
-        const auto boolean = spelling.kind == ColumnKind::number ? parse_boolean(trimmed) : std::nullopt;
+        if (const auto value = notation.parse(trimmed)) return value;
+        const auto boolean = notation.kind == ColumnKind::number ? parse_boolean(trimmed) : std::nullopt;
         return boolean ? std::optional(*boolean ? 1.0 : 0.0) : std::nullopt;
       });
 }
 
-void report_values(std::string_view name, const Survey& survey, const Spelling& spelling,
+void report_values(std::string_view name, const Survey& survey, const Notation& notation,
                    const Misfits& misfits, const Conventions& conventions, Notices& notices) {
   if (misfits.count() > 0) {
-    misfits.report({.name = std::string(name), .kind = spelling.kind}, notices);
+    misfits.report({.name = std::string(name), .kind = notation.kind}, notices);
     notices.back() +=
         fmt::format(" To read the column as categories, name it in {}.",
                     conventions.file.empty() ? "categorical_features" : "--categorical-features");
   }
-  if (spelling.kind != ColumnKind::number) return;
-  if (spelling.unit == "%")
+  if (notation.kind != ColumnKind::number) return;
+  if (notation.unit == "%")
     notices.push_back(fmt::format("Column {} holds percentages, so 50% is read as 0.5.", quote(name)));
   const std::string& example = survey.ambiguous_number();
   const bool assumed =
@@ -85,8 +85,8 @@ Column interpret_text(Column text, Notices& notices) {
   const Conventions conventions;
   const std::vector<std::uint32_t> counts = count_levels(text);
   const Survey survey(text.levels, counts, conventions);
-  Spelling spelling{.kind = survey.kind()};
-  if (spelling.kind == ColumnKind::category) {
+  Notation notation{.kind = survey.kind()};
+  if (notation.kind == ColumnKind::category) {
     SettledLevels settled =
         settle_levels(text.name, std::move(text.levels), counts, survey, conventions, false, notices);
     text.levels = std::move(settled.levels);
@@ -94,10 +94,10 @@ Column interpret_text(Column text, Notices& notices) {
     return Column::categories(text.name, translate(text, settled.code_of_text, kMissingCode),
                               std::move(text.levels));
   }
-  const Meanings meanings = read_values({text.name, text.levels, counts}, survey, conventions, spelling);
-  report_values(text.name, survey, spelling, meanings.misfits, conventions, notices);
+  const Meanings meanings = read_values({text.name, text.levels, counts}, survey, conventions, notation);
+  report_values(text.name, survey, notation, meanings.misfits, conventions, notices);
   Column column = Column::numbers(text.name, translate(text, meanings.of_text, kMissing));
-  column.kind = spelling.kind;
+  column.kind = notation.kind;
   return column;
 }
 

@@ -28,11 +28,11 @@ struct Meanings {
   Misfits misfits;
 };
 
-// Completes `spelling`, whose kind is number or date, and reads the texts in it.
+// Completes `notation`, whose kind is number or date, and reads the texts in it.
 Meanings read_values(const TextColumn& column, const Survey& survey, const Conventions& conventions,
-                     Spelling& spelling);
+                     Notation& notation);
 // Says what reading a training column as numbers or dates assumed and lost.
-void report_values(std::string_view name, const Survey& survey, const Spelling& spelling,
+void report_values(std::string_view name, const Survey& survey, const Notation& notation,
                    const Misfits& misfits, const Conventions& conventions, Notices& notices);
 Meanings match_levels(const TextColumn& column, LevelMatcher& matcher, const Conventions& conventions);
 

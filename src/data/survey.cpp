@@ -21,7 +21,7 @@ bool is_word(std::string_view unit) {
 
 }  // namespace
 
-std::optional<double> Spelling::parse(std::string_view text) const {
+std::optional<double> Notation::parse(std::string_view text) const {
   if (kind == ColumnKind::date) {
     const auto date = parse_written_date(text);
     return date ? date->value(date_order) : std::nullopt;
@@ -135,7 +135,7 @@ std::optional<DateOrder> Survey::date_order() const {
   return std::nullopt;
 }
 
-Spelling Survey::spelling(const Conventions& conventions, Spelling known) const {
+Notation Survey::notation(const Conventions& conventions, Notation known) const {
   if (known.unit.empty()) known.unit = unit();
   // Only where semicolons separate the fields is 1.234 as likely to be a thousand as a fraction.
   const bool point_is_usual =
@@ -151,15 +151,15 @@ Spelling Survey::spelling(const Conventions& conventions, Spelling known) const 
   return known;
 }
 
-void Survey::require_settled(const Spelling& spelling, const Conventions& conventions,
+void Survey::require_settled(const Notation& notation, const Conventions& conventions,
                              std::string_view name) const {
   const bool file = !conventions.file.empty();
-  if (spelling.kind == ColumnKind::number && spelling.decimal == 0 && !ambiguous_number_.empty()) {
+  if (notation.kind == ColumnKind::number && notation.decimal == 0 && !ambiguous_number_.empty()) {
     fail(ErrorKind::data, "in column {}, {} could have a decimal mark or a thousands separator. {}",
          conventions.describe_column(name), quote(ambiguous_number_),
          file ? "Give the decimal mark with --decimal . or --decimal ," : "Convert the column to numbers.");
   }
-  if (spelling.kind == ColumnKind::date && !spelling.date_order && !ambiguous_date_.empty()) {
+  if (notation.kind == ColumnKind::date && !notation.date_order && !ambiguous_date_.empty()) {
     const bool mixed = dates_against_[0] > 0 && dates_against_[1] > 0;
     fail(ErrorKind::data, "in column {}, {}. {}", conventions.describe_column(name),
          mixed

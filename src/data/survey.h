@@ -17,13 +17,13 @@
 namespace hornbeam {
 
 // How the values of one column are written.
-struct Spelling {
+struct Notation {
   ColumnKind kind = ColumnKind::category;
   char decimal = 0;  // 0 while no cell has settled it
   std::string unit;  // cells may also be bare
   std::optional<DateOrder> date_order;
 
-  // Takes trimmed text. Gives nothing for a word, or for a value that this spelling leaves ambiguous.
+  // Takes trimmed text. Gives nothing for a word, or for a value that this notation leaves ambiguous.
   std::optional<double> parse(std::string_view text) const;
 };
 
@@ -58,10 +58,10 @@ class Survey {
   char decimal() const;
   std::optional<DateOrder> date_order() const;
 
-  // As much of the spelling as is settled, starting from `known`.
-  Spelling spelling(const Conventions& conventions, Spelling known) const;
-  // An error if a cell is still ambiguous in that spelling.
-  void require_settled(const Spelling& spelling, const Conventions& conventions, std::string_view name) const;
+  // As much of the notation as is settled, starting from `known`.
+  Notation notation(const Conventions& conventions, Notation known) const;
+  // An error if a cell is still ambiguous in that notation.
+  void require_settled(const Notation& notation, const Conventions& conventions, std::string_view name) const;
   const std::string& ambiguous_number() const { return ambiguous_number_; }
 
  private:

@@ -48,9 +48,9 @@ std::vector<double> read_numbers(const Role& role) {
   std::vector<double> values;
   if (column.kind == ColumnKind::category) {
     const std::vector<std::uint32_t> counts = count_levels(column);
-    Spelling spelling{.kind = ColumnKind::number};
-    const Survey survey(column.levels, counts, {}, spelling.kind);
-    const Meanings meanings = read_values({column.name, column.levels, counts}, survey, {}, spelling);
+    Notation notation{.kind = ColumnKind::number};
+    const Survey survey(column.levels, counts, {}, notation.kind);
+    const Meanings meanings = read_values({column.name, column.levels, counts}, survey, {}, notation);
     values = translate(role, column, meanings.of_text, "not a number");
   } else {
     values = read_all(column);
