@@ -4,6 +4,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "hornbeam/model.h"
 
@@ -11,9 +12,15 @@ namespace hornbeam {
 
 std::string to_json(const Model& model);
 
-// One SELECT over `table`, with a column `prediction` and one for each class's probability. The dialect is
-// "sqlite", "postgresql" or "duckdb".
-std::string to_sql(const Model& model, std::string_view table = "data", std::string_view dialect = "sqlite");
+struct SqlOptions {
+  std::string table = "data";
+  std::string dialect = "sqlite";  // or "postgresql" or "duckdb"
+  std::string schema;              // the table's, where it is not the default one
+  std::vector<std::string> keep;   // columns of the table, such as its key, to put before the answers
+};
+
+// One SELECT over the table, with a column `prediction` and one for each class's probability.
+std::string to_sql(const Model& model, const SqlOptions& options = {});
 
 // One C99 source file, whose public names start with `prefix`.
 std::string to_c(const Model& model, std::string_view prefix = "model");

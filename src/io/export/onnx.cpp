@@ -1,0 +1,150 @@
+// The ONNX export: inputs become one matrix of doubles, the trees sum their values, and the link follows.
+#include <algorithm>
+#include <charconv>
+
+#include "base/fail.h"
+#include "hornbeam/export.h"
+#include "hornbeam/text.h"
+#include "io/export/onnx_trees.h"
+#include "io/export/spelling.h"
+
+namespace hornbeam::onnx {
+namespace {
+
+std::string pattern_of(const LevelSpelling& spelling) {
+  std::string pattern;
+  for (const char c : spelling.text) {
+    const bool lower = c >= 'a' && c <= 'z';
+    if (lower && !spelling.exact) {
+      pattern += {'[', c, static_cast<char>(c - 'a' + 'A'), ']'};
+    } else if (lower || (c >= '0' && c <= '9') || static_cast<unsigned char>(c) >= 0x80) {
+      pattern += c;
+    } else {
+      pattern += fmt::format("\\x{:02x}", static_cast<int>(c));
+    }
+  }
+  return spelling.exact ? pattern : " *" + pattern + " *";
+}
+
+// ONNX can neither trim text nor fold only its ASCII case, but it can match a pattern. One pattern for each
+// binary digit of the level's position + 1 finds the level in a few matches, however many there are.
+std::string add_level_codes(Graph& graph, const Feature& feature, const std::string& text) {
+  constexpr std::size_t kLongPattern = 20000;  // RE2 limits the memory of each
+  Names patterns;
+  for (const LevelSpelling& spelling : level_spellings(feature)) patterns.push_back(pattern_of(spelling));
+  if (patterns.empty()) patterns.emplace_back();  // no node tests it, but the matrix needs a column
+  Names digits;
+  for (std::size_t digit = 1; digit <= patterns.size(); digit *= 2) {
+    Names choices{""};
+    for (std::size_t code = 1; code <= patterns.size(); ++code) {
+      if ((code & digit) == 0) continue;
+      if (choices.back().size() > kLongPattern) choices.emplace_back();
+      choices.back() += "|" + patterns[code - 1];
+    }
+    const std::string worth = graph.constant(tensor(std::vector{static_cast<double>(digit)}));
+    for (const std::string& choice : choices) {
+      const std::string found =
+          graph.apply("RegexFullMatch", {text}, {attribute("pattern", "(?:" + choice.substr(1) + ")")});
+      digits.push_back(graph.apply("Mul", {graph.cast(found, Type::real), worth}));
+    }
+  }
+  return graph.apply("Sum", digits);
+}
+
+// One input for each feature and the exposure. A column that the model does not use repeats the first input.
+std::string add_column_inputs(Graph& graph, const Schema& schema) {
+  Names columns(schema.columns.size());
+  for (const Feature& feature : schema.features) {
+    columns[feature.column] =
+        graph.input(feature.name, feature.kind == ColumnKind::category ? Type::string : Type::real);
+  }
+  if (schema.exposure_column && columns[*schema.exposure_column].empty()) {
+    columns[*schema.exposure_column] = graph.input(schema.columns[*schema.exposure_column], Type::real);
+  }
+  for (const Feature& feature : schema.features) {
+    std::string& column = columns[feature.column];
+    if (feature.kind == ColumnKind::category) column = add_level_codes(graph, feature, column);
+  }
+  const std::string second_axis = graph.constant(tensor(Integers{1}));
+  for (std::string& column : columns) {
+    if (!column.empty()) column = graph.apply("Unsqueeze", {column, second_axis});
+  }
+  std::ranges::replace(columns, "", std::string(columns[schema.features.front().column]));
+  return graph.apply("Concat", columns, {attribute("axis", 1)});
+}
+
+std::string add_inputs(Graph& graph, const Schema& schema) {
+  if (std::ranges::count(schema.features, ColumnKind::category, &Feature::kind) > 0)
+    return add_column_inputs(graph, schema);
+  return graph.input("X", Type::real, schema.columns.size());
+}
+
+void add_amount(Graph& graph, const Model& model, const std::string& rows, const std::string& raw) {
+  std::string amount = model.link == Link::exp ? graph.apply("Exp", {raw}) : raw;
+  if (const auto exposure = model.schema.exposure_column) {
+    const std::string column = graph.constant(tensor(Integers{*exposure}));
+    amount = graph.apply("Mul", {amount, graph.apply("Gather", {rows, column}, {attribute("axis", 1)})});
+  }
+  graph.output("prediction", graph.apply("Squeeze", {amount, graph.constant(tensor(Integers{1}))}),
+               Type::real);
+}
+
+Integers numeric_labels(const Schema& schema) {
+  Integers labels;
+  for (const std::string& label : schema.classes) {
+    std::int64_t number = label == "true" ? 1 : 0;
+    if (schema.label_type == LabelType::integer &&
+        std::from_chars(label.data(), label.data() + label.size(), number).ec != std::errc{}) {
+      fail(ErrorKind::data, "the class {} does not fit the 64 bits of an ONNX integer", quote(label));
+    }
+    labels.push_back(number);
+  }
+  return labels;
+}
+
+// The logistic link is the softmax of 0 and the log odds.
+void add_classes(Graph& graph, const Model& model, std::string scores) {
+  const Schema& schema = model.schema;
+  if (model.link == Link::logistic)
+    scores = graph.apply("Pad", {scores, graph.constant(tensor(Integers{0, 1, 0, 0}))});
+  if (model.link != Link::identity) scores = graph.apply("Softmax", {scores}, {attribute("axis", 1)});
+  const std::string best = graph.apply("ArgMax", {scores}, {attribute("axis", 1), attribute("keepdims", 0)});
+  const bool text = schema.label_type == LabelType::text;
+  const std::string labels = graph.constant(text ? tensor(schema.classes) : tensor(numeric_labels(schema)));
+  const std::string label = graph.apply("Gather", {labels, best});
+  if (schema.label_type == LabelType::boolean) {
+    graph.output("prediction", graph.cast(label, Type::boolean), Type::boolean);
+  } else {
+    graph.output("prediction", label, text ? Type::string : Type::int64);
+  }
+  graph.output("probabilities", scores, Type::real, schema.classes.size());
+}
+
+void refuse_linear_parts(const Model& model) {
+  for (const Tree& tree : model.trees) {
+    const bool oblique = std::ranges::count(tree.nodes, NodeKind::oblique, &Node::kind) > 0;
+    if (oblique || !tree.equations.empty()) {
+      fail(ErrorKind::usage, "ONNX has no form for {}: export this model to SQL or C",
+           oblique ? "oblique splits" : "a model tree's linear leaves");
+    }
+  }
+}
+
+}  // namespace
+}  // namespace hornbeam::onnx
+
+std::string hornbeam::to_onnx(const Model& model) {
+  onnx::refuse_linear_parts(model);
+  onnx::Graph graph;
+  const std::string rows = onnx::add_inputs(graph, model.schema);
+  const std::string sums = onnx::add_trees(graph, model, rows);
+  const std::string scaled =
+      graph.apply("Mul", {sums, graph.constant(onnx::tensor(std::vector{model.scale}))});
+  const std::string raw = graph.apply("Add", {scaled, graph.constant(onnx::tensor(model.base))});
+  if (model.schema.task == Task::regression) {
+    onnx::add_amount(graph, model, rows, raw);
+  } else {
+    onnx::add_classes(graph, model, raw);
+  }
+  return graph.finish();
+}
