@@ -31,7 +31,7 @@ depend_on(CLI11 2.7 CONDA cli11=2.7.2 GIT https://github.com/CLIUtils/CLI11 v2.7
 depend_on(utf8proc 2.11 CONDA libutf8proc=2.11.3 GIT https://github.com/JuliaStrings/utf8proc v2.11.3)
 depend_on(ZLIB 1.2 CONDA zlib=1.3 libzlib=1.3 GIT https://github.com/madler/zlib v1.3.1)
 if(HORNBEAM_TESTS)
-  depend_on(GTest 1.12 GIT https://github.com/google/googletest v1.17.0)
+  depend_on(GTest 1.12 CONDA gtest=1.17.0 gmock=1.17.0 GIT https://github.com/google/googletest v1.17.0)
 endif()
 
 macro(find_missing)
@@ -79,7 +79,7 @@ function(install_from_upstream name repository tag)
   FetchContent_GetProperties(${name} SOURCE_DIR source BINARY_DIR binary)
   cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
   execute_process(
-    COMMAND "${CMAKE_COMMAND}" -S "${source}" -B "${binary}" -G "${CMAKE_GENERATOR}"
+    COMMAND "${CMAKE_COMMAND}" -S "${source}" -B "${binary}" -G "${CMAKE_GENERATOR}" --no-warn-unused-cli
             "-DCMAKE_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM}" "-DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}"
             "-DCMAKE_INSTALL_PREFIX=${HORNBEAM_DEPENDENCY_DIR}/upstream" -DCMAKE_BUILD_TYPE=Release
             -DCMAKE_POSITION_INDEPENDENT_CODE=ON -DBUILD_SHARED_LIBS=OFF -DBUILD_TESTING=OFF ${${name}_OPTIONS}

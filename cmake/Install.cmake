@@ -58,6 +58,7 @@ if(SKBUILD)
   # The path from the program to the package differs between Pythons, so each has the libraries near it.
   set_target_properties(_core PROPERTIES INSTALL_RPATH "${origin}/lib")
   install(TARGETS _core DESTINATION hornbeam COMPONENT python)
+  install(FILES $<TARGET_FILE_DIR:_core>/_core.pyi DESTINATION hornbeam COMPONENT python)
   install_bundled(hornbeam/lib python)
   install(TARGETS hornbeam_cli DESTINATION "${SKBUILD_SCRIPTS_DIR}" COMPONENT python)
   install_bundled("${SKBUILD_DATA_DIR}/lib/hornbeam" python)
