@@ -1,5 +1,5 @@
 # Installs the build, moves the installation, and uses it as an outsider would: runs the program, and builds and
-# runs examples/cpp. Takes SOURCE, BUILD and the options in CONFIGURE.
+# runs examples/cpp. Takes SOURCE, BUILD and COMPILER.
 
 function(run)
   execute_process(COMMAND ${ARGN} OUTPUT_VARIABLE output ECHO_OUTPUT_VARIABLE COMMAND_ERROR_IS_FATAL ANY)
@@ -12,7 +12,8 @@ file(REMOVE_RECURSE "${work}")
 run("${CMAKE_COMMAND}" --install "${BUILD}" --component native --prefix "${work}/installed")
 file(RENAME "${work}/installed" "${prefix}")
 
-run("${CMAKE_COMMAND}" -S "${SOURCE}/examples/cpp" -B "${work}/example" "-DCMAKE_PREFIX_PATH=${prefix}" ${CONFIGURE})
+run("${CMAKE_COMMAND}" -S "${SOURCE}/examples/cpp" -B "${work}/example" "-DCMAKE_PREFIX_PATH=${prefix}"
+    "-DCMAKE_CXX_COMPILER=${COMPILER}")
 run("${CMAKE_COMMAND}" --build "${work}/example")
 run("${work}/example/loans" "${SOURCE}/examples/loans.csv" "${work}/loans.hb")
 if(NOT output MATCHES "chance of default is 0\\.0[0-9]+")
