@@ -1,0 +1,85 @@
+#include <fmt/format.h>
+
+#include <filesystem>
+
+#include "hornbeam/export.h"
+#include "hornbeam/render.h"
+#include "hornbeam/text.h"
+#include "inputs.h"
+
+namespace hornbeam::cli {
+namespace {
+
+Options options() {
+  return {model_argument(),
+          {"--format", "WORD",
+           "text, summary, rules, svg, dot or json. [default: by the output's name; else a tree's text, or "
+           "an ensemble's summary]"},
+          {"--tree", "N", "Which tree of an ensemble, counting from 0."},
+          {"--max-depth", "N", "Fold the branches below this depth."},
+          {"--highlight-leaf", "N", "Mark the path to this leaf."},
+          output_option("Where to write it. [default: standard output]"),
+          {"--json", "", "The whole model as JSON, as --format json gives it."}};
+}
+
+// Nothing where neither the flags nor the output's name choose one.
+std::optional<std::string> chosen_format(const Session& session) {
+  auto format = session.choice("--format", {"text", "summary", "rules", "svg", "dot", "json"});
+  if (session.wants_json()) {
+    if (format && format != "json")
+      usage_error(fmt::format("--json cannot apply with --format {}.", *format));
+    return "json";
+  }
+  if (format || !session.output_path()) return format;
+  const std::string ending = level_key(std::filesystem::path(*session.output_path()).extension().string());
+  if (ending == ".svg" || ending == ".dot" || ending == ".json") return ending.substr(1);
+  if (ending == ".gv") return "dot";
+  if (ending.empty() || ending == ".txt") return std::nullopt;
+  usage_error(fmt::format("No format goes by the ending {}. Use .svg, .dot, .json or .txt, or give --format.",
+                          quote(ending)));
+}
+
+std::string whole_model(const Session& session, const Model& model, const std::string& format) {
+  for (const char* flag : {"--tree", "--max-depth", "--highlight-leaf"}) {
+    if (session.has(flag))
+      usage_error(
+          fmt::format("{} cannot apply to the {} format, which covers the whole model.", flag, format));
+  }
+  return format == "json" ? to_json(model) : summary(model);
+}
+
+std::string one_tree(const Model& model, const TreeView& view, const std::string& format) {
+  const std::size_t trees = model.trees.size();
+  if (trees > 1 && !view.tree) {
+    usage_error(fmt::format("The model has {}. Choose one with --tree, from 0 to {}.", counted(trees, "tree"),
+                            trees - 1));
+  }
+  if (format == "rules") return to_rules(model, view);
+  if (format == "svg") return to_svg(model, view);
+  return format == "dot" ? to_dot(model, view) : to_text(model, view);
+}
+
+void run(Session& session) {
+  const std::optional<std::string> chosen = chosen_format(session);
+  const TreeView view{session.whole("--tree"), session.whole("--max-depth"),
+                      session.whole("--highlight-leaf", 1)};
+  const auto model = read_model(session);
+  const bool of_a_tree = model->trees.size() == 1 || view.tree || view.max_depth || view.highlight_leaf;
+  const std::string format = chosen.value_or(of_a_tree ? "text" : "summary");
+  const bool whole = format == "summary" || format == "json";
+  session.write(whole ? whole_model(session, *model, format) : one_tree(*model, view, format));
+}
+
+const Registration kShow({
+    .name = "show",
+    .order = 30,
+    .summary = "Print or draw a saved model",
+    .details = "Leaves carry the same numbers in every format, and in 'hornbeam predict --leaf'.",
+    .examples = {"show tree.hb", "show tree.hb -o tree.svg", "show tree.hb --format rules",
+                 "show forest.hb --tree 0 --max-depth 3"},
+    .options = options,
+    .run = run,
+});
+
+}  // namespace
+}  // namespace hornbeam::cli
