@@ -136,6 +136,7 @@ struct NodeStatistics {
   double deviance = 0;        // in total: the sum of squares, or twice a log likelihood ratio
   double risk = 0;            // in total, by the pruning loss, were the node a leaf
   double collapse_alpha = 0;  // the least λ at which cost-complexity pruning makes the node a leaf
+  double margin = 0;          // from the node's threshold to its nearest training value; 0 if unknown
 };
 
 struct Tree {
