@@ -34,7 +34,7 @@ class Engine;
 
 class Predictor {
  public:
-  // Costs nothing. Copies share the model and its packed form.
+  // Packs nothing yet. Copies share the model and its packed form.
   explicit Predictor(std::shared_ptr<const Model> model);
 
   const Model& model() const { return *model_; }
@@ -54,7 +54,7 @@ class Predictor {
   // rows × trees: the leaf that each row ends in, numbered as `Tree::leaf_numbers` does.
   void apply(const Table& table, std::span<std::int32_t> out, const PredictOptions& options = {}) const;
 
-  // One row with no table, no allocation and no matching: `features` has a number for each feature of the
+  // One row with no table and no matching: `features` has a number for each feature of the
   // schema (a level's position for a category, NaN if missing). Writes what `predict_rate` would.
   void predict_row(std::span<const double> features, std::span<double> out) const;
 
@@ -76,11 +76,12 @@ class Stages {
   void next(std::span<double> out);
 
  private:
-  std::shared_ptr<const Model> model_;
+  Predictor predictor_;
+  std::optional<std::int32_t> n_jobs_;
   std::size_t rows_ = 0;
   std::size_t next_tree_ = 0;
-  std::vector<double> cells_;  // rows × features
-  std::vector<double> sums_;   // rows × outputs
+  std::vector<std::int64_t> cells_;  // as the engine takes them
+  std::vector<double> sums_;         // rows × outputs
   std::vector<double> exposures_;
 };
 

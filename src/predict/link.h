@@ -8,19 +8,6 @@
 
 namespace hornbeam {
 
-// Adds the value of the leaf that the row reaches to the row's sums, one for each of the model's outputs.
-template <class Row>
-void add_leaf(const Tree& tree, const Row& row, double* sums) {
-  const std::uint32_t leaf = tree.find_leaf(row);
-  sums += tree.first_output;
-  if (!tree.equations.empty()) {
-    *sums += tree.equations[leaf].value(row);
-    return;
-  }
-  const double* value = tree.values.data() + std::size_t{tree.nodes[leaf].index()} * tree.width;
-  for (std::uint32_t k = 0; k < tree.width; ++k) sums[k] += value[k];
-}
-
 // Turns rows × outputs sums into raw scores, in place.
 void sums_to_raw(const Model& model, std::span<double> sums);
 

@@ -1,36 +1,23 @@
 #include <algorithm>
 
-#include "base/executor.h"
 #include "base/fail.h"
 #include "data/targets.h"
 #include "hornbeam/predict.h"
+#include "predict/engine.h"
 #include "predict/link.h"
-#include "predict/rows.h"
 
 namespace hornbeam {
-
-class Engine {};
-
 namespace {
 
-// Calls visit(row, its cells) for every row.
-template <class Visit>
-void for_each_row(const Model& model, const Table& table, const PredictOptions& options, const Visit& visit) {
-  constexpr std::size_t kBlock = 256;
-  const BoundTable bound = bind(table, model.schema, options);
-  Executor executor(options.n_jobs, options.monitor);
-  executor.for_each((table.rows() + kBlock - 1) / kBlock, [&](std::size_t block, std::size_t) {
-    const std::size_t count = std::min(kBlock, table.rows() - block * kBlock);
-    const std::vector<double> cells = read_rows(bound, block * kBlock, count);
-    for (std::size_t row = 0; row < count; ++row)
-      visit(block * kBlock + row, cells.data() + row * model.schema.features.size());
-  });
-}
-
-void raw_of_row(const Model& model, const double* cells, std::span<double> raw) {
-  std::ranges::fill(raw, 0);
-  for (const Tree& tree : model.trees) add_leaf(tree, cells, raw.data());
-  sums_to_raw(model, raw);
+// Calls take(first row, rows, their raw scores) for blocks of the table.
+template <class Take>
+void score_table(const Predictor& predictor, const Table& table, const PredictOptions& options,
+                 const Take& take) {
+  const BoundTable bound = bind_table(table, predictor.model().schema, options);
+  predictor.engine().score(table.rows(), cells_of(bound), options,
+                           [&](std::size_t begin, std::span<double> raw) {
+                             take(begin, raw.size() / predictor.model().outputs(), raw);
+                           });
 }
 
 }  // namespace
@@ -44,29 +31,26 @@ std::int32_t most_probable(std::span<const double> probabilities) {
 }
 
 Predictor::Predictor(std::shared_ptr<const Model> model)
-    : model_(std::move(model)), engine_(std::make_shared<Engine>()) {}
+    : model_(std::move(model)), engine_(std::make_shared<Engine>(*model_)) {}
 
 void Predictor::predict_row(std::span<const double> features, std::span<double> out) const {
   check_size(features.size(), model_->schema.features.size());
   check_size(out.size(), width());
-  std::vector<double> raw(model_->outputs());
-  raw_of_row(*model_, features.data(), raw);
-  apply_link(*model_, raw, out);
+  apply_link(*model_, engine_->score_row(features.data()), out);
 }
 
 void Predictor::predict_raw(const Table& table, std::span<double> out, const PredictOptions& options) const {
-  const std::size_t outputs = model_->outputs();
-  check_size(out.size(), table.rows() * outputs);
-  for_each_row(*model_, table, options, [&](std::size_t row, const double* cells) {
-    raw_of_row(*model_, cells, out.subspan(row * outputs, outputs));
+  check_size(out.size(), table.rows() * model_->outputs());
+  score_table(*this, table, options, [&](std::size_t begin, std::size_t, std::span<const double> raw) {
+    std::ranges::copy(raw, &out[begin * model_->outputs()]);
   });
 }
 
 void Predictor::predict_rate(const Table& table, std::span<double> out, const PredictOptions& options) const {
   check_size(out.size(), table.rows() * width());
-  std::vector<double> raw(table.rows() * model_->outputs());
-  predict_raw(table, raw, options);
-  apply_link(*model_, raw, out);
+  score_table(*this, table, options, [&](std::size_t begin, std::size_t rows, std::span<const double> raw) {
+    apply_link(*model_, raw, out.subspan(begin * width(), rows * width()));
+  });
 }
 
 void Predictor::predict(const Table& table, std::span<double> out, const PredictOptions& options) const {
@@ -81,24 +65,38 @@ std::vector<double> Predictor::predict(const Table& table, const PredictOptions&
   return out;
 }
 
+// The class comes from the probabilities, not the scores, so that the two agree even where the link rounds
+// different scores to a tie.
 void Predictor::predict_class(const Table& table, std::span<std::int32_t> out,
                               const PredictOptions& options) const {
   if (model_->schema.task != Task::classification)
     fail(ErrorKind::usage, "a regression model has no classes");
   check_size(out.size(), table.rows());
-  const std::vector<double> shares = predict(table, options);
-  for (std::size_t row = 0; row < out.size(); ++row)
-    out[row] = most_probable(std::span(shares).subspan(row * width(), width()));
+  score_table(*this, table, options, [&](std::size_t begin, std::size_t rows, std::span<const double> raw) {
+    const std::size_t classes = width();
+    std::vector<double> shares(rows * classes);
+    apply_link(*model_, raw, shares);
+    for (std::size_t row = 0; row < rows; ++row)
+      out[begin + row] = most_probable(std::span(shares).subspan(row * classes, classes));
+  });
 }
 
 void Predictor::apply(const Table& table, std::span<std::int32_t> out, const PredictOptions& options) const {
-  const std::vector<Tree>& trees = model_->trees;
-  check_size(out.size(), table.rows() * trees.size());
-  std::vector<std::vector<std::uint32_t>> numbers;
-  for (const Tree& tree : trees) numbers.push_back(tree.leaf_numbers());
-  for_each_row(*model_, table, options, [&](std::size_t row, const double* cells) {
-    for (std::size_t t = 0; t < trees.size(); ++t)
-      out[row * trees.size() + t] = static_cast<std::int32_t>(numbers[t][trees[t].find_leaf(cells)]);
+  const std::size_t trees = model_->trees.size();
+  check_size(out.size(), table.rows() * trees);
+  const BoundTable bound = bind_table(table, model_->schema, options);
+  const Walker& walker = engine_->walker(options);
+  const std::vector<std::vector<std::uint32_t>>& numbers = engine_->leaf_numbers();
+  const BlockPlan plan{table.rows(), walker.block_rows(), engine_->nanoseconds_a_row(), "Finding leaves"};
+  for_each_block(plan, options, [&](std::size_t begin, std::size_t rows) {
+    std::vector<std::int64_t> cells(rows * walker.stride());
+    walker.encode(cells_of(bound), begin, rows, cells.data());
+    std::int32_t* leaves = out.data() + begin * trees;
+    walker.find_leaves(cells.data(), rows, leaves);
+    for (std::size_t tree = 0; tree < trees; ++tree) {
+      for (std::size_t i = tree; i < rows * trees; i += trees)
+        leaves[i] = static_cast<std::int32_t>(numbers[tree][static_cast<std::size_t>(leaves[i])]);
+    }
   });
 }
 

@@ -1,23 +1,68 @@
 #include "predict/rows.h"
 
+#include <algorithm>
+
+#include "base/executor.h"
 #include "base/fail.h"
 
 namespace hornbeam {
+namespace {
 
-BoundTable bind(const Table& table, const Schema& schema, const PredictOptions& options) {
+// Starting and joining a thread takes about a tenth of a millisecond.
+constexpr double kNanosecondsForAThread = 250'000;
+
+std::size_t divide_up(std::size_t a, std::size_t b) { return (a + b - 1) / b; }
+
+}  // namespace
+
+BoundTable bind_table(const Table& table, const Schema& schema, const PredictOptions& options) {
   Notices unheard;
   return {table, schema, options.notices != nullptr ? *options.notices : unheard};
 }
 
-std::vector<double> read_rows(const BoundTable& table, std::size_t begin, std::size_t count) {
-  const std::size_t features = table.schema().features.size();
-  std::vector<double> cells(count * features);
-  std::vector<double> column(count);
-  for (std::size_t feature = 0; feature < features; ++feature) {
-    table.read(feature, begin, column);
-    for (std::size_t row = 0; row < count; ++row) cells[row * features + feature] = column[row];
+std::vector<bool> features_used(const Model& model) {
+  std::vector<bool> used(model.schema.features.size());
+  std::size_t unused = used.size();
+  const auto use = [&](std::uint32_t feature) {
+    if (used[feature]) return;
+    used[feature] = true;
+    --unused;
+  };
+  for (const Tree& tree : model.trees) {
+    if (unused == 0) break;
+    for (const Node& node : tree.nodes) {
+      if (!node.is_leaf() && node.kind() != NodeKind::oblique) use(node.feature());
+    }
+    for (const Projection& projection : tree.projections) {
+      for (const Projection::Term& term : projection.terms) use(term.feature);
+    }
+    for (const Equation& equation : tree.equations) {
+      for (const Equation::Term& term : equation.terms) use(term.feature);
+    }
   }
-  return cells;
+  return used;
+}
+
+void for_each_block(const BlockPlan& plan, const PredictOptions& options,
+                    const std::function<void(std::size_t, std::size_t)>& task) {
+  const double nanoseconds = plan.nanoseconds_a_row * static_cast<double>(plan.rows);
+  const auto worthwhile = std::min(plan.rows, static_cast<std::size_t>(nanoseconds / kNanosecondsForAThread));
+  if (worthwhile < 2) {
+    for (std::size_t begin = 0; begin < plan.rows; begin += plan.most_rows)
+      task(begin, std::min(plan.most_rows, plan.rows - begin));
+    return;
+  }
+  const std::size_t threads = std::min(Executor(options.n_jobs).threads(), worthwhile);
+  Executor executor(static_cast<std::int32_t>(threads), options.monitor);
+  // Blocks of one size, and the same number of them for each thread.
+  const std::size_t each = divide_up(plan.rows, threads * plan.most_rows);
+  const std::size_t size = divide_up(plan.rows, threads * each);
+  executor.begin_stage(plan.stage, plan.rows);
+  executor.for_each(divide_up(plan.rows, size), [&](std::size_t block, std::size_t) {
+    const std::size_t count = std::min(size, plan.rows - block * size);
+    task(block * size, count);
+    executor.advance(count);
+  });
 }
 
 void check_size(std::size_t given, std::size_t needed) {

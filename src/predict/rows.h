@@ -1,7 +1,9 @@
-// Copies of a bound table's rows, in the form that the routing rule takes.
+// How the engines get at rows: a block of one feature at a time, in the form that the routing rule takes.
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -10,11 +12,37 @@
 
 namespace hornbeam {
 
-// Binds the table, with any notices going where the options say.
-BoundTable bind(const Table& table, const Schema& schema, const PredictOptions& options);
+// As `BoundTable::read`. Explanations put their own in between, to shuffle a feature or hold it still.
+using ReadCells = std::function<void(std::size_t feature, std::size_t begin, std::span<double> out)>;
 
-// count × features cells of the rows from `begin` on.
-std::vector<double> read_rows(const BoundTable& table, std::size_t begin, std::size_t count);
+// Binds the table, with any notices going where the options say.
+BoundTable bind_table(const Table& table, const Schema& schema, const PredictOptions& options);
+
+inline ReadCells cells_of(const BoundTable& table) {
+  return [&table](std::size_t feature, std::size_t begin, std::span<double> out) {
+    table.read(feature, begin, out);
+  };
+}
+
+// A category's cell as an index: the level's position, or `levels` where it is missing or unknown.
+inline std::uint32_t level_index(double cell, std::uint32_t levels) {
+  return cell >= 0 && cell < levels ? static_cast<std::uint32_t>(cell) : levels;
+}
+
+// For each feature, whether any condition or equation reads it.
+std::vector<bool> features_used(const Model& model);
+
+struct BlockPlan {
+  std::size_t rows = 0;
+  std::size_t most_rows = 0;     // in a block
+  double nanoseconds_a_row = 0;  // a rough guess, to tell whether threads will pay
+  const char* stage = "";
+};
+
+// Runs task(begin, count) over blocks of the rows. A short job runs on the calling thread and sets up
+// nothing.
+void for_each_block(const BlockPlan& plan, const PredictOptions& options,
+                    const std::function<void(std::size_t, std::size_t)>& task);
 
 // A usage error unless the caller's memory is of the size that the result needs.
 void check_size(std::size_t given, std::size_t needed);

@@ -1,34 +1,43 @@
 #include "base/fail.h"
 #include "data/targets.h"
 #include "hornbeam/predict.h"
+#include "predict/engine.h"
 #include "predict/link.h"
-#include "predict/rows.h"
 
 namespace hornbeam {
 
 Stages::Stages(const Predictor& predictor, const Table& table, const PredictOptions& options)
-    : model_(predictor.shared_model()),
+    : predictor_(predictor),
+      n_jobs_(options.n_jobs),
       rows_(table.rows()),
-      cells_(read_rows(bind(table, model_->schema, options), 0, rows_)),
-      sums_(rows_ * model_->outputs()),
-      exposures_(read_exposures(table, model_->schema)) {}
+      sums_(rows_ * predictor.model().outputs()),
+      exposures_(read_exposures(table, predictor.model().schema)) {
+  const BoundTable bound = bind_table(table, predictor.model().schema, options);
+  const Walker& walker = predictor.engine().walker(options);
+  cells_.resize(rows_ * walker.stride());
+  walker.encode(cells_of(bound), 0, rows_, cells_.data());
+}
 
 std::size_t Stages::rounds_left() const {
-  return (model_->trees.size() - next_tree_) / model_->trees_per_round;
+  return (predictor_.model().trees.size() - next_tree_) / predictor_.model().trees_per_round;
 }
 
 void Stages::next(std::span<double> out) {
   if (rounds_left() == 0) fail(ErrorKind::usage, "the model has no more rounds");
-  check_size(out.size(), rows_ * prediction_width(*model_));
-  const std::size_t features = model_->schema.features.size();
-  for (const Tree& tree : std::span(model_->trees).subspan(next_tree_, model_->trees_per_round)) {
-    for (std::size_t row = 0; row < rows_; ++row)
-      add_leaf(tree, cells_.data() + row * features, &sums_[row * model_->outputs()]);
-  }
-  next_tree_ += model_->trees_per_round;
-  std::vector<double> raw = sums_;
-  sums_to_raw(*model_, raw);
-  apply_link(*model_, raw, out);
+  const Model& model = predictor_.model();
+  const std::size_t width = predictor_.width();
+  check_size(out.size(), rows_ * width);
+  const Walker& walker = predictor_.engine().walker({});
+  const TreeRange round{next_tree_, next_tree_ + model.trees_per_round};
+  const BlockPlan plan{rows_, walker.block_rows(), 10.0 * model.trees_per_round};
+  for_each_block(plan, {.n_jobs = n_jobs_}, [&](std::size_t begin, std::size_t count) {
+    const auto sums = std::span(sums_).subspan(begin * model.outputs(), count * model.outputs());
+    walker.add(cells_.data() + begin * walker.stride(), count, round, sums.data());
+    std::vector<double> raw(sums.begin(), sums.end());
+    sums_to_raw(model, raw);
+    apply_link(model, raw, out.subspan(begin * width, count * width));
+  });
+  next_tree_ = round.last;
   for (std::size_t row = 0; row < exposures_.size(); ++row) out[row] *= exposures_[row];
 }
 

@@ -1,0 +1,130 @@
+#include "predict/engine.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/executor.h"
+#include "predict/link.h"
+
+namespace hornbeam {
+namespace {
+
+// The sweep costs nearly the same for one row as for a hundred.
+constexpr std::size_t kLeastRowsToSweep = 32;
+// Taking a row through a cold tree by the routing rule costs about as much as packing so many nodes.
+constexpr std::size_t kNodesPackedForAWalk = 256;
+constexpr std::size_t kLeastNodesForThreads = 1 << 17;
+// A block ends within this time or so, which keeps an interrupt prompt.
+constexpr double kMostNanosecondsABlock = 50e6;
+
+std::span<double> zeroed_sums(std::size_t count) {
+  thread_local Buffer<double> memory;
+  const std::span sums(memory.room_for(count), count);
+  std::ranges::fill(sums, 0);
+  return sums;
+}
+
+std::int64_t* room_for_cells(std::size_t count) {
+  thread_local Buffer<std::int64_t> memory;
+  return memory.room_for(count);
+}
+
+void add_by_rule(const Model& model, const double* features, double* sums) {
+  for (const Tree& tree : model.trees) {
+    const std::uint32_t leaf = tree.find_leaf(features);
+    if (!tree.equations.empty()) {
+      sums[tree.first_output] += tree.equations[leaf].value(features);
+      continue;
+    }
+    for (std::uint32_t k = 0; k < tree.width; ++k) sums[tree.first_output + k] += tree.value(leaf)[k];
+  }
+}
+
+void add_row_by_rule(const Model& model, const ReadCells& read, std::size_t row, double* sums) {
+  std::vector<double> features(model.schema.features.size());
+  for (std::size_t f = 0; f < features.size(); ++f) read(f, row, {&features[f], 1});
+  add_by_rule(model, features.data(), sums);
+}
+
+}  // namespace
+
+Engine::Engine(const Model& model) : model_(model) {
+  for (const Tree& tree : model.trees) {
+    nodes_ += tree.nodes.size();
+    walk_nanoseconds_ += 1 + std::log2(static_cast<double>(tree.nodes.size()));
+  }
+  walk_nanoseconds_ += static_cast<double>(model.schema.features.size());
+}
+
+// Packing waits until the rows scored without it have cost as much as it will. So a large forest answers its
+// first few rows at once, and no sequence of batches takes much over twice its least time.
+bool Engine::repays_packing(std::size_t rows) const {
+  return walker_.is_made() || (rows_seen_ += rows) * model_.trees.size() * kNodesPackedForAWalk >= nodes_;
+}
+
+const Walker& Engine::walker(const PredictOptions& options) const {
+  return walker_.get([&] {
+    Executor executor(nodes_ >= kLeastNodesForThreads ? options.n_jobs : 1);
+    return Walker(model_, executor);
+  });
+}
+
+const Sweep* Engine::sweep() const {
+  const std::optional<Sweep>& packed = sweep_.get([&] { return Sweep::pack(model_); });
+  return packed ? &*packed : nullptr;
+}
+
+const std::vector<std::vector<std::uint32_t>>& Engine::leaf_numbers() const {
+  return leaf_numbers_.get([&] {
+    std::vector<std::vector<std::uint32_t>> numbers;
+    numbers.reserve(model_.trees.size());
+    for (const Tree& tree : model_.trees) numbers.push_back(tree.leaf_numbers());
+    return numbers;
+  });
+}
+
+void Engine::score(std::size_t rows, const ReadCells& read, const PredictOptions& options,
+                   const TakeScores& take) const {
+  const auto run = [&](std::size_t most_rows, double nanoseconds, const auto& add) {
+    const auto prompt = static_cast<std::size_t>(kMostNanosecondsABlock / nanoseconds) + 1;
+    const auto score_block = [&](std::size_t begin, std::size_t count) {
+      const std::span<double> sums = zeroed_sums(count * model_.outputs());
+      add(begin, count, sums.data());
+      sums_to_raw(model_, sums);
+      take(begin, sums);
+    };
+    for_each_block({rows, std::min(most_rows, prompt), nanoseconds, "Scoring"}, options,
+                   std::cref(score_block));
+  };
+  if (const Sweep* packed = rows >= kLeastRowsToSweep ? sweep() : nullptr) {
+    const std::size_t work = packed->steps.size() / 64 + packed->trees.size() / 4 + packed->columns + 1;
+    run(Sweep::kBlockRows, static_cast<double>(work),
+        [&](std::size_t begin, std::size_t count, double* sums) { packed->add(read, begin, count, sums); });
+  } else if (repays_packing(rows)) {
+    const Walker& walk = walker(options);
+    run(walk.block_rows(), walk_nanoseconds_ + 1, [&](std::size_t begin, std::size_t count, double* sums) {
+      std::int64_t* cells = room_for_cells(count * walk.stride());
+      walk.encode(read, begin, count, cells);
+      walk.add(cells, count, walk.all_trees(), sums);
+    });
+  } else {
+    run(1, 16 * walk_nanoseconds_,
+        [&](std::size_t row, std::size_t, double* sums) { add_row_by_rule(model_, read, row, sums); });
+  }
+}
+
+std::span<double> Engine::score_row(const double* features) const {
+  const std::span<double> sums = zeroed_sums(model_.outputs());
+  if (model_.trees.size() > 1 && repays_packing(1)) {
+    const Walker& walk = walker({.n_jobs = 1});
+    std::int64_t* cells = room_for_cells(walk.stride());
+    walk.encode_row(features, cells);
+    walk.add(cells, 1, walk.all_trees(), sums.data());
+  } else {
+    add_by_rule(model_, features, sums.data());
+  }
+  sums_to_raw(model_, sums);
+  return sums;
+}
+
+}  // namespace hornbeam

@@ -1,0 +1,51 @@
+// Chooses how to score a batch, and packs the model for that way when it first pays. There are three ways,
+// which agree to the last bit: the routing rule itself, the walker and the sweep.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <span>
+
+#include "hornbeam/predict.h"
+#include "predict/lazy.h"
+#include "predict/rows.h"
+#include "predict/sweep.h"
+#include "predict/walker.h"
+
+namespace hornbeam {
+
+// Receives the raw scores of the rows from `begin` on, and may overwrite them. Blocks come in any order and
+// on any thread, except that one thread takes them in order.
+using TakeScores = std::function<void(std::size_t begin, std::span<double> raw)>;
+
+class Engine {
+ public:
+  // Borrows the model.
+  explicit Engine(const Model& model);
+
+  void score(std::size_t rows, const ReadCells& read, const PredictOptions& options,
+             const TakeScores& take) const;
+  // The raw scores of one row, which last until this thread next scores anything.
+  std::span<double> score_row(const double* features) const;
+
+  const Walker& walker(const PredictOptions& options) const;
+  const std::vector<std::vector<std::uint32_t>>& leaf_numbers() const;  // of each tree
+  // Rough, for the walker.
+  double nanoseconds_a_row() const { return walk_nanoseconds_; }
+
+ private:
+  bool repays_packing(std::size_t rows) const;
+  const Sweep* sweep() const;
+
+  const Model& model_;
+  std::size_t nodes_ = 0;
+  double walk_nanoseconds_ = 0;
+  mutable std::atomic<std::size_t> rows_seen_ = 0;
+  Lazy<Walker> walker_;
+  Lazy<std::optional<Sweep>> sweep_;
+  Lazy<std::vector<std::vector<std::uint32_t>>> leaf_numbers_;
+};
+
+}  // namespace hornbeam

@@ -1,0 +1,222 @@
+// Every engine, on every SIMD target, against the routing rule.
+#include <gtest/gtest.h>
+#include <hwy/targets.h>
+
+#include <thread>
+
+#include "base/executor.h"
+#include "hornbeam/error.h"
+#include "hornbeam/predict.h"
+#include "predict/engine.h"
+#include "support/random_model.h"
+
+namespace hornbeam {
+namespace {
+
+using testing::cells_of_row;
+using testing::ModelShape;
+using testing::RandomModels;
+
+std::vector<double> sums_by_rule(const Model& model, const Table& table) {
+  std::vector<double> sums(table.rows() * model.outputs());
+  for (std::size_t row = 0; row < table.rows(); ++row) {
+    const std::vector<double> cells = cells_of_row(table, row);
+    for (const Tree& tree : model.trees) {
+      const std::uint32_t leaf = tree.find_leaf(cells);
+      double* sum = &sums[row * model.outputs() + tree.first_output];
+      for (std::uint32_t k = 0; k < tree.width; ++k)
+        sum[k] += tree.equations.empty() ? tree.value(leaf)[k] : tree.equations[leaf].value(cells);
+    }
+  }
+  return sums;
+}
+
+template <class Check>
+void on_every_target(const Check& check) {
+  const std::int64_t supported = hwy::SupportedTargets();
+  for (std::int64_t left = supported; left != 0; left &= left - 1) {
+    SCOPED_TRACE(hwy::TargetName(left & -left));
+    hwy::SetSupportedTargetsForTest(left);
+    check();
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+struct Case {
+  const char* name;
+  ModelShape shape;
+  bool sweeps;
+};
+
+const std::vector<Case> kCases{
+    {"numbers", {.categories = 0, .rounds = 19, .leaves = 31}, true},
+    {"mixed", {.rounds = 19, .leaves = 31, .classes = 2, .link = Link::logistic}, true},
+    {"full_bytes", {.levels = 70, .rounds = 3, .leaves = 256}, true},
+    {"many_thresholds",
+     {.numbers = 2, .categories = 0, .thresholds = 3000, .rounds = 30, .leaves = 60},
+     true},
+    {"many_levels", {.numbers = 1, .levels = 700, .rounds = 9}, true},
+    {"softmax", {.rounds = 9, .classes = 3, .link = Link::softmax}, true},
+    {"two_class_forest", {.rounds = 9, .classes = 2}, true},
+    {"wide_leaves", {.rounds = 4, .classes = 15}, true},
+    {"multiway", {.rounds = 9, .leaves = 30, .multiway = true}, true},
+    {"lone_roots", {.rounds = 2, .leaves = 1}, true},
+    {"large_trees", {.rounds = 3, .leaves = 900, .classes = 3}, false},
+    {"chain", {.rounds = 1, .leaves = 3000, .chain = true}, false},
+    {"oblique", {.rounds = 3, .multiway = true, .oblique = true}, false},
+    {"linear_leaves", {.rounds = 1, .equations = true}, false},
+};
+
+class Engines : public ::testing::TestWithParam<Case> {};
+
+TEST_P(Engines, AddWhatTheRoutingRuleAdds) {
+  std::uint64_t seed = 0;
+  for (const std::size_t rows : {1, 7, 100, 385, 512}) {
+    RandomModels random(GetParam().shape, ++seed);
+    const auto model = random.model();
+    const Table table = random.table(rows);
+    const std::vector<double> expected = sums_by_rule(*model, table);
+    const BoundTable bound = bind_table(table, model->schema, {});
+    Executor executor(1);
+    const Walker walker(*model, executor);
+    const std::optional<Sweep> sweep = Sweep::pack(*model);
+    ASSERT_TRUE(sweep || !GetParam().sweeps);
+    on_every_target([&] {
+      std::vector<std::int64_t> cells(rows * walker.stride());
+      std::vector<double> sums(expected.size());
+      walker.encode(cells_of(bound), 0, rows, cells.data());
+      walker.add(cells.data(), rows, walker.all_trees(), sums.data());
+      EXPECT_EQ(sums, expected) << "walker, rows " << rows;
+      if (!sweep) return;
+      std::ranges::fill(sums, 0);
+      sweep->add(cells_of(bound), 0, rows, sums.data());
+      EXPECT_EQ(sums, expected) << "sweep, rows " << rows;
+    });
+  }
+}
+
+TEST_P(Engines, ARowsAnswerIsTheSameInAnyBatchOnAnyThreads) {
+  RandomModels random(GetParam().shape, 9);
+  const Predictor predictor(random.model());
+  const Table table = random.table(20'000);
+  const std::size_t width = predictor.width();
+  const std::vector<std::uint32_t> some{19'999, 0, 777};
+  const std::vector<double> before_packing = predictor.predict(take_rows(table, some));
+  const std::vector<double> all = predictor.predict(table, {.n_jobs = 3});
+  EXPECT_EQ(predictor.predict(table, {.n_jobs = 1}), all);
+  std::vector<double> alone(width);
+  for (std::size_t i = 0; i < some.size(); ++i) {
+    predictor.predict_row(cells_of_row(table, some[i]), alone);
+    for (std::size_t k = 0; k < width; ++k) {
+      EXPECT_EQ(alone[k], all[some[i] * width + k]);
+      EXPECT_EQ(before_packing[i * width + k], alone[k]);
+    }
+  }
+}
+
+TEST_P(Engines, ApplyGivesTheLeafNumbersThatUsersSee) {
+  RandomModels random(GetParam().shape, 10);
+  const auto model = random.model();
+  const Table table = random.table(40);
+  std::vector<std::int32_t> leaves(table.rows() * model->trees.size());
+  Predictor(model).apply(table, leaves);
+  for (std::size_t t = 0; t < model->trees.size(); ++t) {
+    const std::vector<std::uint32_t> numbers = model->trees[t].leaf_numbers();
+    for (std::size_t row = 0; row < table.rows(); ++row)
+      ASSERT_EQ(leaves[row * model->trees.size() + t],
+                numbers[model->trees[t].find_leaf(cells_of_row(table, row))]);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Shapes, Engines, ::testing::ValuesIn(kCases),
+                         [](const auto& info) { return info.param.name; });
+
+TEST(Predictor, ExtremeThresholdsAndCellsCompareAsDoubles) {
+  constexpr double kInfinity = std::numeric_limits<double>::infinity();
+  const std::vector<double> edges{-kInfinity, -1.6e308,     -5e-324, -0.0,     0.0,
+                                  5e-324,     1700000001.5, 1.6e308, kInfinity};
+  const auto model = RandomModels({.numbers = 1, .categories = 0, .rounds = 18, .leaves = 2}, 1).model();
+  for (std::uint32_t t = 0; t < model->trees.size(); ++t) {
+    Tree& tree = model->trees[t];
+    tree.nodes = {Node::threshold(0, edges[t / 2], t % 2), Node::leaf(0), Node::leaf(1)};
+    tree.nodes[0].set_first_child(1);
+    tree.values = {0, std::ldexp(1, static_cast<int>(t))};
+  }
+  model->scale = 1;
+  std::vector<double> cells{std::nan(""), -std::nan("")};
+  for (const double x : edges)
+    cells.insert(cells.end(), {x, std::nextafter(x, kInfinity), std::nextafter(x, -kInfinity), -x});
+  const Table table{{Column::numbers("x0", cells)}};
+  const Predictor predictor(model);
+  const std::vector<double> expected = sums_by_rule(*model, table);
+  EXPECT_EQ(predictor.predict(table), expected);
+  for (std::size_t row = 0; row < cells.size(); ++row) {
+    double alone = 0;
+    predictor.predict_row({&cells[row], 1}, {&alone, 1});
+    EXPECT_EQ(alone, expected[row]) << cells[row];
+  }
+}
+
+TEST(Predictor, AFewLevelsOutOfVeryManyTakeNoTable) {
+  const auto model =
+      RandomModels({.numbers = 0, .categories = 1, .levels = 2, .rounds = 1, .leaves = 4000}, 1).model();
+  model->schema.features[0].levels.resize(200'000);
+  Executor executor(1);
+  const Walker walker(*model, executor);
+  EXPECT_LT(walker.bits.bytes(), std::size_t{33} << 20);
+  for (const double level : {0.0, 1.0, 199'999.0, std::nan("")}) {
+    std::array<std::int64_t, 2> cells{};
+    std::int32_t leaf = 0;
+    walker.encode_row(&level, cells.data());
+    walker.find_leaves(cells.data(), 1, &leaf);
+    EXPECT_EQ(leaf, model->trees[0].find_leaf(&level));
+  }
+}
+
+TEST(Predictor, ManyThreadsMayShareOneThatIsNotYetPacked) {
+  RandomModels random({.rounds = 20, .leaves = 30}, 2);
+  const auto model = random.model();
+  const Predictor shared(model);
+  const std::vector<Table> tables{random.table(3), random.table(300), random.table(5), random.table(200)};
+  std::vector<std::vector<double>> results(tables.size());
+  std::vector<std::thread> threads;
+  threads.reserve(tables.size());
+  for (std::size_t i = 0; i < tables.size(); ++i)
+    threads.emplace_back([&, i] { results[i] = shared.predict(tables[i]); });
+  for (std::thread& thread : threads) thread.join();
+  for (std::size_t i = 0; i < tables.size(); ++i) EXPECT_EQ(results[i], Predictor(model).predict(tables[i]));
+}
+
+TEST(Predictor, AnExposureMultipliesTheRate) {
+  RandomModels random({.link = Link::exp, .exposure = true}, 3);
+  const Predictor predictor(random.model());
+  Table table = random.table(5);
+  const std::vector<double> counts = predictor.predict(table);
+  const double years = cells_of_row(table, 4).back();
+  std::vector<double> rates(5);
+  std::vector<double> raw(5);
+  predictor.predict_rate(table, rates);
+  predictor.predict_raw(table, raw);
+  EXPECT_EQ(rates[4], std::exp(raw[4]));
+  EXPECT_EQ(counts[4], rates[4] * years);
+  table.columns.pop_back();
+  EXPECT_THROW(predictor.predict(table), Error);
+}
+
+TEST(Stages, EachIsTheModelCutShort) {
+  RandomModels random({.rounds = 4, .classes = 3, .link = Link::softmax}, 4);
+  const auto model = random.model();
+  const Table table = random.table(50);
+  Stages stages(Predictor(model), table);
+  std::vector<double> staged(table.rows() * 3);
+  for (std::size_t round = 1; round <= 4; ++round) {
+    stages.next(staged);
+    auto shorter = std::make_shared<Model>(*model);
+    shorter->trees.resize(3 * round);
+    EXPECT_EQ(staged, Predictor(shorter).predict(table));
+  }
+  EXPECT_THROW(stages.next(staged), Error);
+}
+
+}  // namespace
+}  // namespace hornbeam
