@@ -75,7 +75,7 @@ PermutationImportance permutation_importance(const Predictor& predictor, const D
                                              const PredictOptions& options = {});
 
 struct DependenceOptions {
-  // The most points of a numeric axis: by default 50 for one feature, and 20 for each of two.
+  // The most points of an axis: by default 50 for one feature, and 20 for each of two.
   std::optional<std::uint32_t> grid_resolution;
   // For each feature the points to use (numbers, or levels' positions); empty to choose them from the rows.
   std::vector<std::vector<double>> grids;

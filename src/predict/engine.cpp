@@ -87,11 +87,11 @@ void Engine::score(std::size_t rows, const ReadCells& read, const PredictOptions
                    const TakeScores& take) const {
   const auto run = [&](std::size_t most_rows, double nanoseconds, const auto& add) {
     const auto prompt = static_cast<std::size_t>(kMostNanosecondsABlock / nanoseconds) + 1;
-    const auto score_block = [&](std::size_t begin, std::size_t count) {
-      const std::span<double> sums = zeroed_sums(count * model_.outputs());
-      add(begin, count, sums.data());
+    const auto score_block = [&](const RowBlock& block) {
+      const std::span<double> sums = zeroed_sums(block.count * model_.outputs());
+      add(block.begin, block.count, sums.data());
       sums_to_raw(model_, sums);
-      take(begin, sums);
+      take(block.begin, sums);
     };
     for_each_block({rows, std::min(most_rows, prompt), nanoseconds, "Scoring"}, options,
                    std::cref(score_block));

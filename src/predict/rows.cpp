@@ -43,13 +43,17 @@ std::vector<bool> features_used(const Model& model) {
   return used;
 }
 
+void RowBlock::checkpoint() const {
+  if (executor != nullptr) executor->checkpoint();
+}
+
 void for_each_block(const BlockPlan& plan, const PredictOptions& options,
-                    const std::function<void(std::size_t, std::size_t)>& task) {
+                    const std::function<void(const RowBlock&)>& task) {
   const double nanoseconds = plan.nanoseconds_a_row * static_cast<double>(plan.rows);
-  const auto worthwhile = std::min(plan.rows, static_cast<std::size_t>(nanoseconds / kNanosecondsForAThread));
+  const auto worthwhile = static_cast<std::size_t>(nanoseconds / kNanosecondsForAThread);
   if (worthwhile < 2) {
     for (std::size_t begin = 0; begin < plan.rows; begin += plan.most_rows)
-      task(begin, std::min(plan.most_rows, plan.rows - begin));
+      task({begin, std::min(plan.most_rows, plan.rows - begin)});
     return;
   }
   const std::size_t threads = std::min(Executor(options.n_jobs).threads(), worthwhile);
@@ -60,7 +64,7 @@ void for_each_block(const BlockPlan& plan, const PredictOptions& options,
   executor.begin_stage(plan.stage, plan.rows);
   executor.for_each(divide_up(plan.rows, size), [&](std::size_t block, std::size_t) {
     const std::size_t count = std::min(size, plan.rows - block * size);
-    task(block * size, count);
+    task({block * size, count, &executor});
     executor.advance(count);
   });
 }

@@ -12,6 +12,8 @@
 
 namespace hornbeam {
 
+class Executor;
+
 // As `BoundTable::read`. Explanations put their own in between, to shuffle a feature or hold it still.
 using ReadCells = std::function<void(std::size_t feature, std::size_t begin, std::span<double> out)>;
 
@@ -39,10 +41,17 @@ struct BlockPlan {
   const char* stage = "";
 };
 
-// Runs task(begin, count) over blocks of the rows. A short job runs on the calling thread and sets up
-// nothing.
+struct RowBlock {
+  std::size_t begin = 0;
+  std::size_t count = 0;
+  Executor* executor = nullptr;  // null in a short job
+
+  void checkpoint() const;  // for a block that may take long
+};
+
+// Runs the task over blocks of the rows. A short job runs on the calling thread and sets up nothing.
 void for_each_block(const BlockPlan& plan, const PredictOptions& options,
-                    const std::function<void(std::size_t, std::size_t)>& task);
+                    const std::function<void(const RowBlock&)>& task);
 
 // A usage error unless the caller's memory is of the size that the result needs.
 void check_size(std::size_t given, std::size_t needed);

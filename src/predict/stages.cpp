@@ -30,7 +30,8 @@ void Stages::next(std::span<double> out) {
   const Walker& walker = predictor_.engine().walker({});
   const TreeRange round{next_tree_, next_tree_ + model.trees_per_round};
   const BlockPlan plan{rows_, walker.block_rows(), 10.0 * model.trees_per_round};
-  for_each_block(plan, {.n_jobs = n_jobs_}, [&](std::size_t begin, std::size_t count) {
+  for_each_block(plan, {.n_jobs = n_jobs_}, [&](const RowBlock& block) {
+    const auto [begin, count, executor] = block;
     const auto sums = std::span(sums_).subspan(begin * model.outputs(), count * model.outputs());
     walker.add(cells_.data() + begin * walker.stride(), count, round, sums.data());
     std::vector<double> raw(sums.begin(), sums.end());

@@ -1,6 +1,5 @@
 // Every engine, on every SIMD target, against the routing rule.
 #include <gtest/gtest.h>
-#include <hwy/targets.h>
 
 #include <thread>
 
@@ -9,6 +8,7 @@
 #include "hornbeam/predict.h"
 #include "predict/engine.h"
 #include "support/random_model.h"
+#include "support/targets.h"
 
 namespace hornbeam {
 namespace {
@@ -29,17 +29,6 @@ std::vector<double> sums_by_rule(const Model& model, const Table& table) {
     }
   }
   return sums;
-}
-
-template <class Check>
-void on_every_target(const Check& check) {
-  const std::int64_t supported = hwy::SupportedTargets();
-  for (std::int64_t left = supported; left != 0; left &= left - 1) {
-    SCOPED_TRACE(hwy::TargetName(left & -left));
-    hwy::SetSupportedTargetsForTest(left);
-    check();
-  }
-  hwy::SetSupportedTargetsForTest(0);
 }
 
 struct Case {
@@ -81,7 +70,7 @@ TEST_P(Engines, AddWhatTheRoutingRuleAdds) {
     const Walker walker(*model, executor);
     const std::optional<Sweep> sweep = Sweep::pack(*model);
     ASSERT_TRUE(sweep || !GetParam().sweeps);
-    on_every_target([&] {
+    testing::on_every_target([&] {
       std::vector<std::int64_t> cells(rows * walker.stride());
       std::vector<double> sums(expected.size());
       walker.encode(cells_of(bound), 0, rows, cells.data());

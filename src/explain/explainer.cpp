@@ -1,0 +1,209 @@
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "base/fail.h"
+#include "explain/explained.h"
+#include "explain/shap_plan.h"
+#include "hornbeam/explain.h"
+#include "hornbeam/text.h"
+#include "predict/lazy.h"
+#include "predict/rows.h"
+
+namespace hornbeam {
+namespace {
+
+// Plans are kept for the sake of small batches, up to this size. The rest are made anew for each block.
+constexpr std::size_t kMostBytesKept = std::size_t{128} << 20;
+constexpr std::size_t kMostBytesABlock = std::size_t{4} << 20;
+
+// Calls visit(tree, position in its leaves' vectors, position among the explained outputs).
+template <class Visit>
+void for_each_part(const Model& model, const Visit& visit) {
+  const std::size_t first = first_explained(model, model.outputs());
+  for (const Tree& tree : model.trees) {
+    for (std::uint32_t element = 0; element < tree.width; ++element) {
+      if (tree.first_output + element >= first) visit(tree, element, tree.first_output + element - first);
+    }
+  }
+}
+
+std::vector<double> mean_scores(const Model& model) {
+  std::vector<double> sums(model.outputs());
+  for (const Tree& tree : model.trees) {
+    std::vector<double> reach = branch_shares(tree);
+    for (std::uint32_t i = 0; i < tree.nodes.size(); ++i) {
+      const Node& node = tree.nodes[i];
+      for (std::uint32_t child = 0; child < node.child_count(); ++child)
+        reach[node.first_child() + child] *= reach[i];
+      for (std::uint32_t k = 0; node.is_leaf() && k < tree.width; ++k)
+        sums[tree.first_output + k] += reach[i] * tree.value(i)[k];
+    }
+  }
+  std::vector<double> scores;
+  for (std::size_t k = first_explained(model, sums.size()); k < sums.size(); ++k)
+    scores.push_back(model.base[k] + model.scale * sums[k]);
+  return scores;
+}
+
+// What a model has that rules out exact SHAP values, or nothing.
+std::string_view obstacle(const Model& model) {
+  for (const Tree& tree : model.trees) {
+    const auto is_oblique = [](const Node& node) { return node.kind() == NodeKind::oblique; };
+    if (!tree.projections.empty() && std::ranges::any_of(tree.nodes, is_oblique)) return "oblique splits";
+    if (!tree.equations.empty()) return "linear leaves";
+    if (tree.cover.size() != tree.nodes.size()) return "no training weights in its nodes";
+  }
+  return {};
+}
+
+void check_row(const Table& table, std::size_t row) {
+  if (row >= table.rows())
+    fail(ErrorKind::usage, "there is no row {} (counting from 0) in a table of {}", row,
+         counted(table.rows(), "row"));
+}
+
+}  // namespace
+
+class ShapPlans {
+ public:
+  explicit ShapPlans(const Model& model) : model_(model), used_(features_used(model)) {
+    for (const Tree& tree : model.trees) nodes_ += tree.nodes.size();
+  }
+
+  // Large blocks spread the cost of making plans; small ones keep their cells in the cache.
+  BlockPlan blocks(std::size_t rows) const {
+    const std::size_t bytes_a_row = (used_.size() + 1) * (1 + explained_width(model_)) * sizeof(double);
+    const std::size_t most = nodes_ < 1'000'000 ? 256 : 2048;
+    return {rows, std::clamp<std::size_t>(kMostBytesABlock / bytes_a_row, kShapRowMultiple, most),
+            0.5 * static_cast<double>(nodes_), "Explaining"};
+  }
+
+  void explain(const BoundTable& table, const RowBlock& block, std::span<double> out) const {
+    const std::size_t features = used_.size();
+    const std::size_t stride = (block.count + kShapRowMultiple - 1) / kShapRowMultiple * kShapRowMultiple;
+    Buffer<double> cells(features * stride);
+    Buffer<double> credits(explained_width(model_) * features * stride);
+    std::ranges::fill(cells.span(), 0);
+    std::ranges::fill(credits.span(), 0);
+    for (std::size_t f = 0; f < features; ++f) {
+      if (used_[f]) table.read(f, block.begin, {&cells[f * stride], block.count});
+    }
+    Buffer<double> scratch;
+    const auto follow = [&](const ShapPlan& plan) {
+      add_credits(plan, {block.count, stride, cells.data(), &credits[plan.output * features * stride]},
+                  scratch);
+    };
+    const std::vector<ShapPlan>& kept = kept_.get([&] { return plans_to_keep(); });
+    std::size_t part = 0;
+    for_each_part(model_, [&](const Tree& tree, std::uint32_t element, std::size_t output) {
+      block.checkpoint();
+      part < kept.size() ? follow(kept[part]) : follow(plan_shap(model_.schema, tree, element, output));
+      ++part;
+    });
+    write_rows(credits.data(), stride, block.count, out);
+  }
+
+ private:
+  std::vector<ShapPlan> plans_to_keep() const {
+    std::vector<ShapPlan> plans;
+    std::size_t bytes = 0;
+    for_each_part(model_, [&](const Tree& tree, std::uint32_t element, std::size_t output) {
+      if (bytes < kMostBytesKept)
+        bytes += plans.emplace_back(plan_shap(model_.schema, tree, element, output)).bytes();
+    });
+    return plans;
+  }
+
+  void write_rows(const double* credits, std::size_t stride, std::size_t rows, std::span<double> out) const {
+    const std::size_t width = explained_width(model_);
+    const std::size_t row_size = model_.schema.columns.size() * width;
+    std::ranges::fill(out, 0);
+    for (std::size_t k = 0; k < width; ++k) {
+      for (const Feature& feature : model_.schema.features) {
+        for (std::size_t row = 0; row < rows; ++row)
+          out[row * row_size + feature.column * width + k] = model_.scale * credits[row];
+        credits += stride;
+      }
+    }
+  }
+
+  const Model& model_;
+  std::vector<bool> used_;
+  std::size_t nodes_ = 0;
+  Lazy<std::vector<ShapPlan>> kept_;
+};
+
+std::size_t explained_width(const Model& model) { return model.outputs() == 2 ? 1 : model.outputs(); }
+
+std::vector<double> read_row(const Schema& schema, const Table& table, std::size_t row) {
+  check_row(table, row);
+  const BoundTable bound = bind_table(table, schema, {});
+  std::vector<double> cells(schema.features.size());
+  for (std::size_t f = 0; f < cells.size(); ++f) bound.read(f, row, {&cells[f], 1});
+  return cells;
+}
+
+Explainer::Explainer(Predictor predictor) : predictor_(std::move(predictor)) {
+  if (const std::string_view reason = obstacle(model()); !reason.empty()) {
+    fail(ErrorKind::usage,
+         "there is no exact method of SHAP values for a model with {}. Permutation importance and partial "
+         "dependence work for every model.",
+         reason);
+  }
+  expected_ = mean_scores(model());
+  plans_ = std::make_shared<const ShapPlans>(model());
+}
+
+bool Explainer::can_explain(const Model& model) { return obstacle(model).empty(); }
+
+std::string_view Explainer::scale() const {
+  const bool rates = model().schema.exposure_column.has_value();
+  switch (model().link) {
+    case Link::logistic:
+      return "log odds";
+    case Link::softmax:
+      return "class score";
+    case Link::exp:
+      return rates ? "log rate" : "log value";
+    case Link::identity:
+      break;
+  }
+  if (model().schema.task == Task::classification) return "probability";
+  return rates ? "rate" : "value";
+}
+
+void Explainer::shap_values(const Table& table, std::span<double> out, const PredictOptions& options) const {
+  const std::size_t row_size = model().schema.columns.size() * explained_width(model());
+  check_size(out.size(), table.rows() * row_size);
+  const BoundTable bound = bind_table(table, model().schema, options);
+  for_each_block(plans_->blocks(table.rows()), options, [&](const RowBlock& block) {
+    plans_->explain(bound, block, out.subspan(block.begin * row_size, block.count * row_size));
+  });
+}
+
+RowExplanation Explainer::explain_row(const Table& table, std::size_t row,
+                                      const PredictOptions& options) const {
+  check_row(table, row);
+  const Schema& schema = model().schema;
+  const std::size_t width = explained_width(model());
+  const Table alone = take_rows(table, std::vector{static_cast<std::uint32_t>(row)});
+  std::vector<double> values(schema.columns.size() * width);
+  shap_values(alone, values, options);
+  const std::vector<double> cells = read_row(schema, alone, 0);
+  std::vector<double> prediction(predictor_.width());
+  predictor_.predict_row(cells, prediction);
+
+  const std::size_t k = width > 1 ? static_cast<std::size_t>(most_probable(prediction)) : 0;
+  RowExplanation explanation{static_cast<std::uint32_t>(first_explained(model(), prediction.size()) + k),
+                             expected_[k], expected_[k]};
+  for (std::uint32_t f = 0; f < cells.size(); ++f) {
+    explanation.contributions.push_back({f, cells[f], values[schema.features[f].column * width + k]});
+    explanation.score += explanation.contributions.back().shap;
+  }
+  std::ranges::stable_sort(explanation.contributions, std::greater{},
+                           [](const Contribution& part) { return std::abs(part.shap); });
+  return explanation;
+}
+
+}  // namespace hornbeam

@@ -1,0 +1,151 @@
+#include "explain/shap_plan.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "explain/quadrature.h"
+
+namespace hornbeam {
+namespace {
+
+// A node matters if some leaf below it is not zero.
+std::vector<std::uint8_t> nodes_that_matter(const Tree& tree, std::uint32_t element) {
+  std::vector<std::uint8_t> matters(tree.nodes.size());
+  for (auto i = static_cast<std::uint32_t>(tree.nodes.size()); i-- > 0;) {
+    const Node& node = tree.nodes[i];
+    if (node.is_leaf()) matters[i] = tree.value(i)[element] != 0 ? 1 : 0;
+    for (std::uint32_t child = 0; child < node.child_count(); ++child)
+      matters[i] |= matters[node.first_child() + child];
+  }
+  return matters;
+}
+
+class Planner {
+ public:
+  Planner(const Schema& schema, std::uint32_t element, ShapPlan& plan)
+      : schema_(schema),
+        tree_(*plan.tree),
+        element_(element),
+        plan_(plan),
+        shares_(branch_shares(tree_)),
+        matters_(nodes_that_matter(tree_, element)),
+        depth_of_feature_(schema.features.size()) {}
+
+  // Lists the branches, and returns the most features on any path.
+  std::size_t list_branches() {
+    if (tree_.nodes.front().is_leaf()) return 0;
+    plan_.branches.reserve(static_cast<std::size_t>(std::ranges::count(matters_, 1)));
+    std::size_t most_features = 0;
+    descend(0);
+    while (!path_.empty()) {
+      Open& open = path_.back();
+      const Node& split = tree_.nodes[open.node];
+      while (open.next_child < split.child_count() && matters_[split.first_child() + open.next_child] == 0)
+        ++open.next_child;
+      if (open.next_child == split.child_count()) {
+        ascend();
+        continue;
+      }
+      most_features = std::max(most_features, open.features);
+      const std::uint32_t node = split.first_child() + open.next_child;
+      add_branch(open, node);
+      if (!tree_.nodes[node].is_leaf()) descend(node);
+    }
+    return most_features;
+  }
+
+ private:
+  // A split whose branches are being listed.
+  struct Open {
+    std::uint32_t node = 0;
+    std::uint32_t depth_before = 0;
+    std::size_t features = 0;  // distinct ones down to here
+    std::uint32_t next_child = 0;
+    bool begun = false;
+  };
+
+  void descend(std::uint32_t node) {
+    const auto depth = static_cast<std::uint32_t>(path_.size() + 1);
+    const std::uint32_t before = std::exchange(depth_of_feature_[tree_.nodes[node].feature()], depth);
+    path_.push_back({node, before, (path_.empty() ? 0 : path_.back().features) + (before == 0 ? 1 : 0)});
+    plan_.depth = std::max(plan_.depth, path_.size());
+  }
+
+  void ascend() {
+    depth_of_feature_[tree_.nodes[path_.back().node].feature()] = path_.back().depth_before;
+    path_.pop_back();
+    if (!path_.empty()) ++plan_.branches.back().closes;
+  }
+
+  void add_branch(Open& open, std::uint32_t node) {
+    ShapBranch& branch = plan_.branches.emplace_back();
+    branch.split = tree_.nodes[open.node];
+    branch.share = shares_[node];
+    branch.child = open.next_child++;
+    branch.depth = static_cast<std::uint32_t>(path_.size());
+    branch.depth_before = open.depth_before;
+    branch.opens_split = !std::exchange(open.begun, true);
+    branch.is_leaf = tree_.nodes[node].is_leaf();
+    if (branch.is_leaf) branch.value = tree_.value(node)[element_];
+    if (branch.split.kind() != NodeKind::subset || !branch.opens_split) return;
+    branch.levels = static_cast<std::uint32_t>(schema_.features[branch.split.feature()].levels.size());
+    branch.bits = plan_.bits.add(tree_, branch.split, branch.levels).value_or(ShapBranch::kNoBits);
+  }
+
+  const Schema& schema_;
+  const Tree& tree_;
+  std::uint32_t element_;
+  ShapPlan& plan_;
+  std::vector<double> shares_;
+  std::vector<std::uint8_t> matters_;
+  std::vector<std::uint32_t> depth_of_feature_;
+  std::vector<Open> path_;
+};
+
+// Before any branch on a feature, z and o are 1, which makes f 1 and its credit 0.
+void add_factors(ShapPlan& plan) {
+  const Quadrature rule = gauss_legendre(plan.points);
+  std::vector<double> z_at(plan.depth + 1, 1);
+  std::vector<double> over_f_at((plan.depth + 1) * plan.points, 1);
+  std::vector<double> when_refused(plan.points);
+  std::ranges::transform(rule.points, when_refused.begin(), [](double t) { return -1 / (1 - t); });
+  plan.factors.reserve(plan.branches.size() * plan.points);
+  for (const ShapBranch& branch : plan.branches) {
+    const double z_before = z_at[branch.depth_before];
+    const double z = z_at[branch.depth] = z_before * branch.share;
+    for (std::size_t q = 0; q < plan.points; ++q) {
+      const double t = rule.points[q];
+      const double f = z * (1 - t) + t;
+      const double over_f = over_f_at[branch.depth * plan.points + q] = 1 / f;
+      const double over_f_before = over_f_at[branch.depth_before * plan.points + q];
+      const double credit_before = (1 - z_before) * over_f_before;
+      plan.factors.push_back({f * over_f_before, z * (1 - t) * over_f_before,
+                              rule.weights[q] * ((1 - z) * over_f - credit_before),
+                              rule.weights[q] * (when_refused[q] - credit_before)});
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<double> branch_shares(const Tree& tree) {
+  std::vector<double> shares(tree.nodes.size(), 1);
+  for (const Node& node : tree.nodes) {
+    const std::uint32_t first = node.first_child();
+    const std::uint32_t last = first + node.child_count();
+    double total = 0;
+    for (std::uint32_t i = first; i < last; ++i) total += tree.cover[i];
+    for (std::uint32_t i = first; i < last; ++i)
+      shares[i] = total > 0 ? tree.cover[i] / total : 1.0 / (last - first);
+  }
+  return shares;
+}
+
+ShapPlan plan_shap(const Schema& schema, const Tree& tree, std::uint32_t element, std::size_t output) {
+  ShapPlan plan{.tree = &tree, .output = output};
+  plan.points = (Planner(schema, element, plan).list_branches() + 1) / 2;
+  add_factors(plan);
+  return plan;
+}
+
+}  // namespace hornbeam

@@ -1,0 +1,88 @@
+// Exact SHAP values by quadrature (Quadrature-TreeSHAP, arXiv 2605.04497).
+//
+// On the path to a leaf of value v, let z be the share of the training weight that one feature's conditions
+// let through, and o be 1 if the row meets them all, else 0. With f(t) = z (1 − t) + o t for each feature,
+// the leaf gives feature i
+//
+//     v ∫ (oᵢ − zᵢ) / fᵢ(t) × Π f(t) dt        from 0 to 1.
+//
+// For d features the integrand is a polynomial of degree d − 1, so ⌈d / 2⌉ points integrate it exactly. The
+// product is built on the way down the tree and summed over the leaves on the way up. A branch credits its
+// feature with the change that it makes to (o − z) / f, so a repeated feature's credits add up to the last.
+//
+// Every row visits every branch in one order. A plan lists them, with all that does not depend on the row.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <vector>
+
+#include "base/buffer.h"
+#include "hornbeam/model.h"
+#include "predict/level_bits.h"
+
+namespace hornbeam {
+
+struct ShapBranch {
+  static constexpr std::uint32_t kNoBits = std::numeric_limits<std::uint32_t>::max();
+
+  Node split;  // the node above
+  // What the product is multiplied by for a row that was turned away from this feature further up.
+  double share = 0;
+  double value = 0;  // of a leaf
+  std::uint32_t child = 0;
+  std::uint32_t depth = 0;
+  std::uint32_t depth_before = 0;  // of the last branch above on this feature, or 0
+  std::uint32_t levels = 0;        // of the feature
+  std::uint32_t bits = kNoBits;    // where a subset's start
+  std::uint32_t closes = 0;        // how many branches above end with this leaf
+  bool opens_split = false;        // the first of its siblings in the plan
+  bool is_leaf = false;
+};
+
+// At one point of the quadrature, for a row that takes the branch and for one that is turned away by it.
+struct ShapFactors {
+  double ratio_taken;
+  double ratio_refused;
+  double credit_taken;  // times the point's weight
+  double credit_refused;
+};
+
+// One tree's share in one output. It leaves out branches whose leaves are all zero, as most are for any one
+// class of a forest.
+struct ShapPlan {
+  const Tree* tree = nullptr;
+  std::size_t output = 0;  // among those explained
+  std::size_t points = 0;
+  std::size_t depth = 0;
+  std::vector<ShapBranch> branches;  // in preorder
+  std::vector<ShapFactors> factors;  // branches × points
+  LevelBits bits{0, std::size_t{1} << 20};
+
+  std::size_t bytes() const {
+    return branches.size() * sizeof(ShapBranch) + factors.size() * sizeof(ShapFactors) + bits.bytes();
+  }
+};
+
+// `element` is the position in the leaves' vectors of the number to explain.
+ShapPlan plan_shap(const Schema& schema, const Tree& tree, std::uint32_t element, std::size_t output);
+
+// For each node, the share of its parent's training weight. Children of no weight at all share equally.
+std::vector<double> branch_shares(const Tree& tree);
+
+// Cells and credits lie feature by feature, `stride` apart. Rows are padded to a multiple of
+// kShapRowMultiple.
+struct ShapRows {
+  std::size_t rows = 0;
+  std::size_t stride = 0;
+  const double* cells = nullptr;
+  double* credits = nullptr;
+};
+inline constexpr std::size_t kShapRowMultiple = 8;
+
+// Adds the tree's SHAP values to the credits.
+void add_credits(const ShapPlan& plan, const ShapRows& rows, Buffer<double>& scratch);
+
+}  // namespace hornbeam
