@@ -35,6 +35,9 @@ struct Bindings {
 
 inline Predictor hold(Model model) { return Predictor(std::make_shared<const Model>(std::move(model))); }
 
+// An argument of one dimension, and a result.
+template <class T>
+using Vector = nb::ndarray<const T, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 template <class T>
 using Array = nb::ndarray<nb::numpy, T>;
 

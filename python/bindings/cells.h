@@ -21,6 +21,8 @@ struct SourceColumn {
   Column column;
   // True for text that nobody declared to be categories, and that may yet prove to hold numbers or dates.
   bool plain_text = false;
+  // True for categories whose levels spell numbers, which as labels are numbers.
+  bool coded_numbers = false;
 };
 
 // A view of an array through the buffer protocol, which keeps the array alive and in place. The last table
@@ -77,7 +79,7 @@ struct DictionaryPart {
   Column positions;
   Column entries;
 };
-Column dictionary_column(const std::vector<DictionaryPart>& parts);
+SourceColumn dictionary_column(const std::vector<DictionaryPart>& parts);
 
 // Each takes an array of one dimension.
 // Nothing where a cell is other than a str, float, int, bool or None.

@@ -1,8 +1,28 @@
-"""Decision trees, forests and boosting: exact, fast and easy to read."""
+"""Decision trees, forests and boosting: exact, fast and easy to read.
+
+The estimators follow scikit-learn's conventions, and take tables as they come: arrays, sparse matrices, and
+pandas, Polars or Arrow tables with numbers, text, categories, dates and missing values.
+"""
 
 from hornbeam import _core
+from hornbeam._generated.bagging import BaggingClassifier, BaggingRegressor
+from hornbeam._generated.boosting import BoostingClassifier, BoostingRegressor
+from hornbeam._generated.forest import ForestClassifier, ForestRegressor
+from hornbeam._generated.tree import TreeClassifier, TreeRegressor
+from hornbeam._load import load
 from hornbeam._notices import HornbeamWarning
 
 __version__: str = _core.version
 
-__all__ = ["HornbeamWarning"]
+__all__ = [
+    "BaggingClassifier",
+    "BaggingRegressor",
+    "BoostingClassifier",
+    "BoostingRegressor",
+    "ForestClassifier",
+    "ForestRegressor",
+    "HornbeamWarning",
+    "TreeClassifier",
+    "TreeRegressor",
+    "load",
+]

@@ -1,6 +1,9 @@
 """What every part of an estimator builds on: the fitted model, and tables converted for it."""
 
-from typing import Any, ClassVar, Self
+from __future__ import annotations
+
+import threading
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,23 +14,37 @@ from hornbeam._tables import ColumnLike, TableLike, as_table, column_name, with_
 _LABEL_TYPES = {"text": object, "integer": np.int64, "boolean": np.bool_}
 
 
-class Fitted:
-    """A model of the core, with what Python needs of it at every call."""
+class OutOfBag:
+    """A forest's training rows, and the predictions for them once somebody has asked."""
 
-    def __init__(self, model: _core.Model, label_dtype: np.dtype[Any] | None = None) -> None:
+    def __init__(self, rows: _core.ForestRows) -> None:
+        self.rows = rows
+        self.predictions: NDArray[np.float64] | None = None
+        self.lock = threading.Lock()
+
+
+class Fitted:
+    """A model of the core, with what Python needs of it at every call.
+
+    `label_dtype` is NumPy's code for the type in which the labels came, where that is known.
+    """
+
+    def __init__(self, model: _core.Model, label_dtype: str | None = None) -> None:
         self.model = model
+        self.label_dtype = label_dtype
         self.columns = model.columns
         self.named = model.named
         self.classes = _labels(model, label_dtype)
         used = [*model.feature_columns, model.exposure_column]
         self.needed = frozenset(self.columns[at] for at in used if at is not None) if self.named else None
+        self.out_of_bag: OutOfBag | None = None
 
 
-def _labels(model: _core.Model, dtype: np.dtype[Any] | None) -> NDArray[Any]:
+def _labels(model: _core.Model, dtype: str | None) -> NDArray[Any]:
     labels: list[Any] = model.classes
     if model.label_type == "integer":
         labels = [int(label) for label in labels]
-    elif model.label_type == "boolean":
+    elif model.label_type == "boolean" and np.dtype(dtype).kind not in "OU":
         labels = [label.lower() == "true" for label in labels]
     return np.array(labels, dtype=_LABEL_TYPES[model.label_type] if dtype is None else dtype)
 
@@ -53,6 +70,10 @@ class Base:
     @property
     def _model(self) -> _core.Model:
         return self._fitted.model
+
+    def _complete_model(self) -> _core.Model:
+        """The model, with the figures in its record that are computed only when they are needed."""
+        return self._model
 
     @property
     def _job(self) -> tuple[int | None, bool | None]:
@@ -83,8 +104,3 @@ class Base:
         spread = np.zeros(len(self._fitted.columns))
         spread[self._model.feature_columns] = per_feature
         return spread
-
-    def _adopt(self, model: _core.Model, label_dtype: np.dtype[Any] | None = None) -> Self:
-        """Become fitted, with this model."""
-        self._state = Fitted(model, label_dtype)
-        return self

@@ -89,7 +89,7 @@ def _flattened(y: ColumnLike) -> ColumnLike:
         and not hasattr(y, "__arrow_c_array__")
     ):
         y = as_array(y)
-    shape = getattr(y, "shape", ())
+    shape: tuple[int, ...] = getattr(y, "shape", ())
     if len(shape) != 2:
         return y
     if shape[1] != 1 or hasattr(y, "tocsc"):

@@ -1,0 +1,217 @@
+// One Arrow column, of any flat type and in any number of chunks, as a column of ours.
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <cstring>
+#include <limits>
+#include <string_view>
+
+#include "arrow.h"
+#include "level_coder.h"
+
+namespace hornbeam::python {
+namespace {
+
+using Chunks = std::vector<ArrowChunk>;
+using Owner = std::shared_ptr<const void>;
+constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
+
+// Buffers need not be aligned.
+template <class T>
+T item(const void* buffer, std::int64_t index) {
+  T value;
+  std::memcpy(&value, static_cast<const char*>(buffer) + index * std::int64_t{sizeof(T)}, sizeof(T));
+  return value;
+}
+
+bool bit(const void* buffer, std::int64_t index) {
+  return (item<std::uint8_t>(buffer, index / 8) >> index % 8 & 1) != 0;
+}
+
+bool has_nulls(const ArrowChunk& chunk) {
+  return chunk.array->null_count != 0 && chunk.array->buffers[0] != nullptr;
+}
+
+std::size_t row_count(const Chunks& chunks) {
+  std::int64_t rows = 0;
+  for (const ArrowChunk& chunk : chunks) rows += chunk.length;
+  return static_cast<std::size_t>(rows);
+}
+
+// read(array, index) for each row that is not null.
+template <class Out, class Read>
+std::vector<Out> read_each(const Chunks& chunks, Out missing, Read read) {
+  std::vector<Out> values(row_count(chunks));
+  Out* out = values.data();
+  for (const ArrowChunk& chunk : chunks) {
+    const ArrowArray& array = *chunk.array;
+    const void* valid = has_nulls(chunk) ? array.buffers[0] : nullptr;
+    for (std::int64_t at = chunk.first; at < chunk.first + chunk.length; ++at) {
+      *out++ = valid == nullptr || bit(valid, at) ? read(array, at) : missing;
+    }
+  }
+  return values;
+}
+
+template <class T, class Convert>
+Column converted(const Chunks& chunks, Convert convert, ColumnKind kind = ColumnKind::number) {
+  const auto read = [&](const ArrowArray& array, std::int64_t at) {
+    return convert(item<T>(array.buffers[1], at));
+  };
+  return owning_column(read_each(chunks, kNaN, read), kind);
+}
+
+template <class T>
+Column numbers(const Chunks& chunks, const Owner& owner) {
+  const bool complete = std::ranges::none_of(chunks, has_nulls);
+  if constexpr (std::is_constructible_v<Cells, Strided<T>>) {
+    const T* cells = chunks.size() == 1 ? static_cast<const T*>(chunks[0].array->buffers[1]) : nullptr;
+    if (complete && cells != nullptr && reinterpret_cast<std::uintptr_t>(cells) % alignof(T) == 0) {
+      return {.rows = row_count(chunks), .cells = Strided<T>{cells + chunks[0].first}, .owner = owner};
+    }
+    // A double would merge ids above 2^53.
+    const auto read = [](const ArrowArray& array, std::int64_t at) { return item<T>(array.buffers[1], at); };
+    if (complete) return owning_column(read_each(chunks, T{}, read));
+  }
+  return converted<T>(chunks, [](T value) { return static_cast<double>(value); });
+}
+
+double half_to_double(std::uint16_t bits) {
+  const int exponent = bits >> 10 & 31;
+  const int fraction = bits & 1023;
+  double size = exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(fraction + 1024, exponent - 25);
+  if (exponent == 31) size = fraction == 0 ? std::numeric_limits<double>::infinity() : kNaN;
+  return bits >> 15 != 0 ? -size : size;
+}
+
+// The format is "d:precision,scale", then ",bits" unless they are 128.
+std::optional<Column> decimals(std::string_view format, const Chunks& chunks) {
+  const std::string_view after_precision = format.substr(format.find(',') + 1);
+  int scale = 0;
+  const char* end = after_precision.data() + after_precision.size();
+  const std::string_view bits(std::from_chars(after_precision.data(), end, scale).ptr, end);
+  const long double power = std::pow(10.0L, scale);
+  const auto convert = [&](auto digits) {
+    // One rounding where both are exact as doubles, which gives the number that the decimal text reads as.
+    const auto wide = static_cast<long double>(digits);
+    if (std::abs(wide) < 0x1p53 && scale >= 0) return static_cast<double>(wide) / static_cast<double>(power);
+    return static_cast<double>(wide / power);
+  };
+  if (bits == ",32") return converted<std::int32_t>(chunks, convert);
+  if (bits == ",64") return converted<std::int64_t>(chunks, convert);
+  if (bits.empty() || bits == ",128") return converted<__int128>(chunks, convert);
+  return std::nullopt;
+}
+
+// "td" is a date, "ts" a timestamp (in UTC, whatever its zone), "tt" a time of day and "tD" a duration.
+std::optional<Column> times(std::string_view format, const Chunks& chunks) {
+  if (format == "tdD") {
+    return converted<std::int32_t>(
+        chunks, [](std::int32_t days) { return days * 86400.0; }, ColumnKind::date);
+  }
+  const std::size_t unit = std::string_view("smun").find(format[2]);
+  if (unit == std::string_view::npos || format[1] == 'i') return std::nullopt;
+  const auto per_second = static_cast<std::int64_t>(std::pow(1000, unit));
+  const auto convert = [&](std::int64_t ticks) { return seconds_of(ticks, per_second); };
+  if (format == "tts" || format == "ttm") return converted<std::int32_t>(chunks, convert);
+  const bool instant = format[1] == 'd' || format[1] == 's';
+  return converted<std::int64_t>(chunks, convert, instant ? ColumnKind::date : ColumnKind::number);
+}
+
+template <class Offset>
+std::string_view text_at(const ArrowArray& array, std::int64_t at) {
+  const auto* bytes = static_cast<const char*>(array.buffers[2]);
+  return {bytes + item<Offset>(array.buffers[1], at), bytes + item<Offset>(array.buffers[1], at + 1)};
+}
+
+// A view is a length, then up to twelve bytes of text, or else a prefix, a buffer's number and an offset.
+std::string_view viewed_text_at(const ArrowArray& array, std::int64_t at) {
+  const char* view = static_cast<const char*>(array.buffers[1]) + 16 * at;
+  const auto size = item<std::uint32_t>(view, 0);
+  if (size <= 12) return {view + 4, size};
+  const auto* bytes = static_cast<const char*>(array.buffers[2 + item<std::int32_t>(view, 2)]);
+  return {bytes + item<std::int32_t>(view, 3), size};
+}
+
+template <auto TextAt>
+SourceColumn texts(const Chunks& chunks) {
+  LevelCoder coder;
+  auto codes = read_each(chunks, std::int32_t{-1}, [&](const ArrowArray& array, std::int64_t at) {
+    const std::string_view text = TextAt(array, at);
+    return text.empty() ? -1 : coder.code(text);
+  });
+  return {Column::categories({}, std::move(codes), coder.take_levels()), true};
+}
+
+// Each chunk has a dictionary of its own.
+std::optional<SourceColumn> dictionaries(const ArrowSchema& type, const Chunks& chunks) {
+  ArrowSchema position_type = type;
+  position_type.dictionary = nullptr;
+  std::vector<DictionaryPart> parts;
+  for (const ArrowChunk& chunk : chunks) {
+    const ArrowArray* words = chunk.array->dictionary;
+    auto entries = arrow_column(*type.dictionary, {{words, words->offset, words->length}}, nullptr);
+    auto positions = arrow_column(position_type, {chunk}, nullptr);
+    if (!entries || !positions) return std::nullopt;
+    parts.push_back({std::move(positions->column), std::move(entries->column)});
+  }
+  return dictionary_column(parts);
+}
+
+std::optional<Column> primitives(char format, const Chunks& chunks, const Owner& owner) {
+  const auto truth = [](const ArrowArray& array, std::int64_t at) { return bit(array.buffers[1], at); };
+  switch (format) {
+    case 'n':
+      return owning_column(std::vector<double>(row_count(chunks), kNaN));
+    case 'b':
+      return boolean_column(read_each(chunks, std::int32_t{-1}, truth));
+    case 'c':
+      return numbers<std::int8_t>(chunks, owner);
+    case 'C':
+      return numbers<std::uint8_t>(chunks, owner);
+    case 's':
+      return numbers<std::int16_t>(chunks, owner);
+    case 'S':
+      return numbers<std::uint16_t>(chunks, owner);
+    case 'i':
+      return numbers<std::int32_t>(chunks, owner);
+    case 'I':
+      return numbers<std::uint32_t>(chunks, owner);
+    case 'l':
+      return numbers<std::int64_t>(chunks, owner);
+    case 'L':
+      return numbers<std::uint64_t>(chunks, owner);
+    case 'e':
+      return converted<std::uint16_t>(chunks, half_to_double);
+    case 'f':
+      return numbers<float>(chunks, owner);
+    case 'g':
+      return numbers<double>(chunks, owner);
+    default:
+      return std::nullopt;
+  }
+}
+
+std::optional<Column> typed_column(const ArrowSchema& type, const Chunks& chunks, const Owner& owner) {
+  const std::string_view format = type.format;
+  if (format.size() == 1) return primitives(format[0], chunks, owner);
+  if (format.starts_with("d:")) return decimals(format, chunks);
+  if (format.size() >= 3 && format[0] == 't') return times(format, chunks);
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<SourceColumn> arrow_column(const ArrowSchema& type, const std::vector<ArrowChunk>& chunks,
+                                         const std::shared_ptr<const void>& owner) {
+  const std::string_view format = type.format;
+  if (type.dictionary != nullptr) return dictionaries(type, chunks);
+  if (format == "u") return texts<text_at<std::int32_t>>(chunks);
+  if (format == "U") return texts<text_at<std::int64_t>>(chunks);
+  if (format == "vu") return texts<viewed_text_at>(chunks);
+  std::optional<Column> column = typed_column(type, chunks, owner);
+  if (!column) return std::nullopt;
+  return SourceColumn{std::move(*column)};
+}
+
+}  // namespace hornbeam::python
