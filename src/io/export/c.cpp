@@ -69,9 +69,8 @@ Entries strings(const std::vector<std::string>& texts) {
 Entries spellings(const Schema& schema) {
   std::vector<std::tuple<std::uint32_t, std::string, bool, std::size_t>> sorted;
   for (const Feature& feature : schema.features) {
-    std::size_t level = 0;
     for (LevelSpelling& spelling : level_spellings(feature)) {
-      sorted.emplace_back(feature.column, std::move(spelling.text), spelling.exact, level++);
+      sorted.emplace_back(feature.column, std::move(spelling.text), spelling.exact, spelling.level);
     }
   }
   std::ranges::sort(sorted);

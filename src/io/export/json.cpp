@@ -215,6 +215,7 @@ class TreePrinter {
     print_number("deviance", statistics.deviance);
     print_number("risk", statistics.risk);
     print_number("collapse_alpha", statistics.collapse_alpha);
+    print_number("margin", statistics.margin);
   }
 
   void print_equation(const Equation& equation) {

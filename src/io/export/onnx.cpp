@@ -30,16 +30,17 @@ std::string pattern_of(const LevelSpelling& spelling) {
 // binary digit of the level's position + 1 finds the level in a few matches, however many there are.
 std::string add_level_codes(Graph& graph, const Feature& feature, const std::string& text) {
   constexpr std::size_t kLongPattern = 20000;  // RE2 limits the memory of each
-  Names patterns;
-  for (const LevelSpelling& spelling : level_spellings(feature)) patterns.push_back(pattern_of(spelling));
-  if (patterns.empty()) patterns.emplace_back();  // no node tests it, but the matrix needs a column
+  // Without levels no node tests the feature, but the matrix still needs its column.
+  Names patterns(std::max<std::size_t>(feature.levels.size(), 1), feature.levels.empty() ? "|" : "");
+  for (const LevelSpelling& spelling : level_spellings(feature))
+    patterns[spelling.level] += "|" + pattern_of(spelling);
   Names digits;
   for (std::size_t digit = 1; digit <= patterns.size(); digit *= 2) {
     Names choices{""};
     for (std::size_t code = 1; code <= patterns.size(); ++code) {
       if ((code & digit) == 0) continue;
       if (choices.back().size() > kLongPattern) choices.emplace_back();
-      choices.back() += "|" + patterns[code - 1];
+      choices.back() += patterns[code - 1];
     }
     const std::string worth = graph.constant(tensor(std::vector{static_cast<double>(digit)}));
     for (const std::string& choice : choices) {

@@ -1,19 +1,49 @@
 #include "io/export/spelling.h"
 
+#include <utf8proc.h>
+
+#include <cstdlib>
+#include <memory>
 #include <unordered_map>
 
+#include "data/levels.h"
+#include "data/number_text.h"
 #include "hornbeam/text.h"
 
 namespace hornbeam {
+namespace {
+
+std::string in_form(utf8proc_uint8_t* (*normalise)(const utf8proc_uint8_t*), const std::string& text) {
+  const auto release = [](utf8proc_uint8_t* bytes) { std::free(bytes); };
+  const std::unique_ptr<utf8proc_uint8_t, decltype(release)> bytes(
+      normalise(reinterpret_cast<const utf8proc_uint8_t*>(text.c_str())), release);
+  return bytes ? reinterpret_cast<const char*>(bytes.get()) : text;
+}
+
+std::vector<std::string> other_spellings(const std::string& level) {
+  std::optional<std::string> number = number_level(std::string_view(level));
+  if (const auto boolean = parse_boolean(level)) number = *boolean ? "1" : "0";
+  if (!number) return {in_form(utf8proc_NFC, level), in_form(utf8proc_NFD, level)};
+  return {*number, *number + ".0", *number == "0" ? "false" : "true"};
+}
+
+}  // namespace
 
 std::vector<LevelSpelling> level_spellings(const Feature& feature) {
-  std::unordered_map<std::string, std::size_t> levels_with_key;
-  for (const std::string& level : feature.levels) ++levels_with_key[level_key(level)];
+  std::unordered_map<std::string, std::size_t> uses_of_key;
+  for (const std::string& level : feature.levels) ++uses_of_key[level_key(level)];
+  LevelMatcher matcher(feature.levels);
   std::vector<LevelSpelling> spellings;
-  for (const std::string& level : feature.levels) {
-    std::string key = level_key(level);
-    spellings.push_back(levels_with_key[key] > 1 ? LevelSpelling{level, true}
-                                                 : LevelSpelling{std::move(key)});
+  for (std::uint32_t level = 0; level < feature.levels.size(); ++level) {
+    const std::string& text = feature.levels[level];
+    const bool exact = uses_of_key[level_key(text)] > 1;
+    spellings.push_back({level, exact ? text : level_key(text), exact});
+    for (const std::string& other : other_spellings(text)) {
+      std::string key = level_key(other);
+      if (uses_of_key.contains(key) || matcher.find(key) != static_cast<std::int32_t>(level)) continue;
+      ++uses_of_key[key];
+      spellings.push_back({level, std::move(key)});
+    }
   }
   return spellings;
 }

@@ -19,16 +19,6 @@ std::string input_name(std::uint32_t position, const std::string& name) {
   return fmt::format("x{}_{}", position, plain);
 }
 
-// How a database may print a level that it keeps as a real number or, in SQLite, as a boolean.
-std::vector<std::string> typed_spellings(const std::string& key) {
-  if (key == "true") return {"1", "1.0"};
-  if (key == "false") return {"0", "0.0"};
-  const bool whole =
-      !key.empty() && key.find_first_not_of("0123456789", key[0] == '-' ? 1 : 0) == std::string::npos;
-  if (whole) return {key + ".0"};
-  return {};
-}
-
 }  // namespace
 
 SqlInputs::SqlInputs(const Schema& schema, const SqlDialect& dialect)
@@ -43,15 +33,12 @@ SqlInputs::Input SqlInputs::describe(std::uint32_t position) const {
         feature.kind == ColumnKind::date ? dialect_.as_seconds(column) : dialect_.as_number(column);
     return input;
   }
-  std::set<std::string> taken;
-  for (const std::string& level : feature.levels) taken.insert(level_key(level));
+  input.literals.resize(feature.levels.size());
   std::set<std::string> shared_keys;
   for (const LevelSpelling& spelling : level_spellings(feature)) {
-    input.literals.push_back(dialect_.string(spelling.text));
+    std::string& literals = input.literals[spelling.level];
+    literals += (literals.empty() ? "" : ", ") + dialect_.string(spelling.text);
     if (spelling.exact) shared_keys.insert(dialect_.string(level_key(spelling.text)));
-    for (const std::string& other : typed_spellings(spelling.text)) {
-      if (taken.insert(other).second) input.literals.back() += ", " + dialect_.string(other);
-    }
   }
   const std::string text = dialect_.as_text(column);
   input.cleaned = dialect_.key_of(text);

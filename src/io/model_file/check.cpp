@@ -10,6 +10,7 @@
 #include <unordered_set>
 
 #include "base/fail.h"
+#include "data/limits.h"
 #include "hornbeam/model_file.h"
 
 namespace hornbeam {
@@ -50,7 +51,8 @@ void check_schema(const Schema& schema) {
   require(std::ranges::all_of(schema.columns, is_utf8) && is_utf8(schema.target) &&
               is_utf8(schema.weight.value_or("")),
           "a column's name is not UTF-8");
-  require(schema.features.size() <= Node::kMaxFeatures, "there are too many features");
+  require(schema.columns.size() <= kMaxColumns, "there are too many columns");
+  require(schema.classes.size() <= kMaxClasses, "there are too many classes");
   std::vector<bool> taken(schema.columns.size());
   for (const Feature& feature : schema.features) {
     require(feature.column < taken.size() && !taken[feature.column], "a feature has no column of its own");

@@ -46,7 +46,7 @@ void fields(auto& io, Is<Equation::Term> auto& it) {
 void fields(auto& io, Is<Equation> auto& it) { io(it.intercept, it.terms); }
 
 void fields(auto& io, Is<NodeStatistics> auto& it) {
-  io(it.rows, it.exposure, it.impurity, it.deviance, it.risk, it.collapse_alpha);
+  io(it.rows, it.exposure, it.impurity, it.deviance, it.risk, it.collapse_alpha, it.margin);
 }
 
 // The nodes with their covers are most of a file, and have a packed form of their own (nodes.cpp).
