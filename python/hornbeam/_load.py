@@ -7,9 +7,9 @@ from hornbeam import _core
 from hornbeam._generated import ESTIMATORS
 
 
-def estimator_of(model: _core.Model) -> Any:
+def estimator_of(model: _core.Model, label_dtype: str | None = None) -> Any:
     """A fitted estimator of the model's learner and task, with the settings that the model records."""
-    return ESTIMATORS[model.learner, model.task]._from_model(model)
+    return ESTIMATORS[model.learner, model.task]._from_model(model, label_dtype)
 
 
 def load(path: str | os.PathLike[str]) -> Any:
