@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "hornbeam/schema.h"
+#include "hornbeam/task.h"
 
 namespace hornbeam {
 
