@@ -68,6 +68,11 @@ class Session : public Arguments {
   std::optional<OutputFile> file_;
 };
 
+// The ending of the path after `-o`, in lower case and with its point; empty without one.
+std::string output_ending(const Session& session);
+// A usage error where that is a well-known format's and not `ending`, so that roc.png never holds SVG.
+void check_output_ending(const Session& session, std::string_view ending);
+
 // The model that the argument MODEL names.
 std::shared_ptr<const Model> read_model(const Session& session);
 

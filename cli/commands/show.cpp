@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <filesystem>
-
 #include "hornbeam/export.h"
 #include "hornbeam/render.h"
 #include "hornbeam/text.h"
@@ -31,7 +29,7 @@ std::optional<std::string> chosen_format(const Session& session) {
     return "json";
   }
   if (format || !session.output_path()) return format;
-  const std::string ending = level_key(std::filesystem::path(*session.output_path()).extension().string());
+  const std::string ending = output_ending(session);
   if (ending == ".svg" || ending == ".dot" || ending == ".json") return ending.substr(1);
   if (ending == ".gv") return "dot";
   if (ending.empty() || ending == ".txt") return std::nullopt;
