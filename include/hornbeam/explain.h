@@ -58,6 +58,8 @@ class Explainer {
   std::shared_ptr<const ShapPlans> plans_;
 };
 
+// A table of one row. A row that is not there is a usage error.
+Table take_row(const Table& table, std::size_t row);
 // One row's cell for each feature, as the routing rule takes it.
 std::vector<double> read_row(const Schema& schema, const Table& table, std::size_t row);
 
@@ -94,6 +96,10 @@ struct PartialDependence {
 PartialDependence partial_dependence(const Predictor& predictor, const Table& table,
                                      std::span<const std::uint32_t> features,
                                      const DependenceOptions& how = {}, const PredictOptions& options = {});
+
+// The cell that stands for a level of a categorical feature, matched as at prediction; an error if it has
+// none.
+double find_level(const Feature& feature, std::string_view level);
 
 // The position in the schema of the feature with this name. An unknown name is a usage error that suggests
 // the nearest.

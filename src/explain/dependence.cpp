@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::size_t kMostNumbers = std::size_t{1} << 29;
 
-// The rows that count, with their weights as shares.
+// Each row's share of the weight.
 std::vector<double> row_shares(std::span<const double> weights, const Table& table) {
   if (table.rows() == 0) fail(ErrorKind::data, "partial dependence needs at least one row");
   if (!weights.empty() && weights.size() != table.rows())
@@ -135,19 +135,6 @@ void score_point(const Predictor& predictor, const BoundTable& table, std::span<
 }
 
 }  // namespace
-
-std::uint32_t find_feature(const Schema& schema, std::string_view name) {
-  std::vector<std::string> names;
-  names.reserve(schema.features.size());
-  for (const Feature& feature : schema.features) names.push_back(feature.name);
-  auto found = std::ranges::find(names, name);
-  if (found == names.end() && std::ranges::count(schema.columns, name) > 0)
-    fail(ErrorKind::usage, "column {} is not one of the model's features", quote(name));
-  if (found == names.end()) found = std::ranges::find(names, name_key(name), name_key);
-  if (found == names.end())
-    fail(ErrorKind::usage, "the model has no feature {}.{}", quote(name), did_you_mean(name, names));
-  return static_cast<std::uint32_t>(found - names.begin());
-}
 
 PartialDependence partial_dependence(const Predictor& predictor, const Table& table,
                                      std::span<const std::uint32_t> features, const DependenceOptions& how,

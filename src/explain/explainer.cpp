@@ -1,12 +1,10 @@
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "base/fail.h"
 #include "explain/explained.h"
 #include "explain/shap_plan.h"
 #include "hornbeam/explain.h"
-#include "hornbeam/text.h"
 #include "predict/lazy.h"
 #include "predict/rows.h"
 
@@ -55,12 +53,6 @@ std::string_view obstacle(const Model& model) {
     if (tree.cover.size() != tree.nodes.size()) return "no training weights in its nodes";
   }
   return {};
-}
-
-void check_row(const Table& table, std::size_t row) {
-  if (row >= table.rows())
-    fail(ErrorKind::usage, "there is no row {} (counting from 0) in a table of {}", row,
-         counted(table.rows(), "row"));
 }
 
 }  // namespace
@@ -136,14 +128,6 @@ class ShapPlans {
 
 std::size_t explained_width(const Model& model) { return model.outputs() == 2 ? 1 : model.outputs(); }
 
-std::vector<double> read_row(const Schema& schema, const Table& table, std::size_t row) {
-  check_row(table, row);
-  const BoundTable bound = bind_table(table, schema, {});
-  std::vector<double> cells(schema.features.size());
-  for (std::size_t f = 0; f < cells.size(); ++f) bound.read(f, row, {&cells[f], 1});
-  return cells;
-}
-
 Explainer::Explainer(Predictor predictor) : predictor_(std::move(predictor)) {
   if (const std::string_view reason = obstacle(model()); !reason.empty()) {
     fail(ErrorKind::usage,
@@ -184,10 +168,9 @@ void Explainer::shap_values(const Table& table, std::span<double> out, const Pre
 
 RowExplanation Explainer::explain_row(const Table& table, std::size_t row,
                                       const PredictOptions& options) const {
-  check_row(table, row);
   const Schema& schema = model().schema;
   const std::size_t width = explained_width(model());
-  const Table alone = take_rows(table, std::vector{static_cast<std::uint32_t>(row)});
+  const Table alone = take_row(table, row);
   std::vector<double> values(schema.columns.size() * width);
   shap_values(alone, values, options);
   const std::vector<double> cells = read_row(schema, alone, 0);
