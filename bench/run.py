@@ -6,16 +6,16 @@ python bench/run.py --job forest --table small 'cov*' --contender hornbeam oneDA
 """
 
 import argparse
-import contextlib
 import fnmatch
 import os
 import shelve
 import sys
-from collections.abc import Iterator, MutableMapping
+import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 from harness import Job, Table, report
-from harness.contest import Result, Rules, run_contest
+from harness.contest import Rules, run_contest
 from harness.job import OURS, find_jobs
 from harness.tables import GENERATED, tables_in
 
@@ -37,7 +37,9 @@ def parse_arguments() -> argparse.Namespace:
     add("--repeats", type=int, default=3, help="the most turns that a contender takes")
     add("--patience", type=float, default=1.0, help="seconds after which a contender takes no further turn")
     add("--full", action="store_true", help="cap no table, and skip no peer for being slow")
-    add("--cache", metavar="FILE", help="for tuning: keep the peers' results here, and reuse them")
+    add(
+        "--cache", metavar="FOLDER", help="for tuning: keep the peers' results and kept models for later runs"
+    )
     return parser.parse_args()
 
 
@@ -54,22 +56,22 @@ def tables_for(job: Job, arguments: argparse.Namespace) -> Iterator[tuple[str, T
                 yield name, table.capped(job.max_cells) if job.max_cells and not arguments.full else table
 
 
-def contest(
-    job: Job, name: str, table: Table, arguments, cache: MutableMapping[str, Result]
-) -> report.Outcome:
-    rules = Rules(arguments.threads, arguments.repeats, arguments.patience, arguments.full)
+def contest(job: Job, name: str, table: Table, arguments: argparse.Namespace, cache: Path) -> report.Outcome:
+    store = cache / f"{name}-{table.shape[0]}x{table.shape[1]}-{arguments.threads}"
+    rules = Rules(arguments.threads, arguments.repeats, arguments.patience, arguments.full, store)
     contenders = matching(job.contenders, arguments.contender)
-    keys = {peer: repr((job.name, name, table.shape, rules.threads, peer)) for peer in contenders}
-    results = run_contest(job.name, [c for c in contenders if keys[c] not in cache], table, rules)
-    cache.update({keys[c]: result for c, result in results.items() if c != OURS and result.measured})
-    return report.Outcome(job, name, table.shape, {c: results.get(c) or cache[keys[c]] for c in contenders})
+    store.mkdir(parents=True, exist_ok=True)
+    with shelve.open(str(store / f"results-{job.name}")) as earlier:
+        results = run_contest(job.name, [c for c in contenders if c not in earlier], table, rules)
+        earlier.update({c: result for c, result in results.items() if c != OURS and result.measured})
+        return report.Outcome(job, name, table.shape, {c: results.get(c) or earlier[c] for c in contenders})
 
 
 def say(*lines: str) -> None:
     print(*lines, sep="\n", flush=True)
 
 
-def run_job(job: Job, arguments: argparse.Namespace, cache: MutableMapping[str, Result]) -> bool:
+def run_job(job: Job, arguments: argparse.Namespace, cache: Path) -> bool:
     say(*report.heading(job))
     outcomes = []
     for name, table in tables_for(job, arguments):
@@ -90,8 +92,8 @@ def main() -> int:
         return 0
     cached = " The peers' results may be from an earlier run." if arguments.cache else ""
     say(f"Threads: {arguments.threads}. A time is the median of a contender's turns.{cached}", "")
-    with shelve.open(arguments.cache) if arguments.cache else contextlib.nullcontext({}) as cache:
-        succeeded = [run_job(job, arguments, cache) for job in chosen]
+    with tempfile.TemporaryDirectory(prefix="hornbeam-bench-") as scratch:
+        succeeded = [run_job(job, arguments, Path(arguments.cache or scratch)) for job in chosen]
     return 0 if all(succeeded) else 1
 
 

@@ -23,6 +23,7 @@ class Rules:
     repeats: int
     patience: float  # a contender that has used this many seconds gets no further turn
     full: bool
+    store: Path  # where trials keep things for later jobs on the same table
 
 
 @dataclass
@@ -42,7 +43,7 @@ class Result:
 
 def _run_trial(job: str, contender: str, folder: Path, rules: Rules, harness) -> None:
     table = pickle.loads((folder / "table.pickle").read_bytes())
-    trial = Trial(table, rules.threads, folder, rules.full, harness)
+    trial = Trial(table, rules.threads, folder, rules.full, rules.store, harness)
     excuses = SkippedError if contender == OURS else (SkippedError, ModuleNotFoundError)
     try:
         find_jobs()[job].contenders[contender](trial)

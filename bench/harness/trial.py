@@ -5,6 +5,7 @@ turns as the harness hands out, and in between the process sleeps while the othe
 """
 
 import ctypes
+import pickle
 import re
 import time
 import timeit
@@ -61,8 +62,16 @@ class Trial:
     threads: int
     folder: Path  # scratch space, which the contenders of one job and table share
     full: bool  # --full was given, so nothing should be skipped for being slow
+    _store: Path  # for this table, in every job
     _harness: Connection
     findings: Findings = field(default_factory=Findings)
+
+    def kept(self, name: str, make: Callable[[], T]) -> T:
+        """Calls `make` only if no trial on this table has kept something of that name, such as a model."""
+        path = self._store / f"{name}.pickle"
+        if not path.exists():
+            path.write_bytes(pickle.dumps(make()))
+        return pickle.loads(path.read_bytes())
 
     def time(self, work: Callable[[], T]) -> T:
         """Times `work`, which may be called many times, and returns its last result.
