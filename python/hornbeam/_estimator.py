@@ -12,12 +12,13 @@ from numpy.typing import NDArray
 from hornbeam import _core
 from hornbeam._base import Fitted, OutOfBag
 from hornbeam._columns import as_array
+from hornbeam._export import Exporting
 from hornbeam._protocol import EstimatorProtocol, default_parameters
 from hornbeam._settings import make_folds, make_parameters
 from hornbeam._tables import ColumnLike, TableLike, as_dataset, as_table, with_answers
 
 
-class Estimator(EstimatorProtocol):
+class Estimator(Exporting, EstimatorProtocol):
     """The methods of every estimator."""
 
     categorical_features: Any
