@@ -61,6 +61,7 @@ struct CsvBatch {
 class CsvBatches {
  public:
   // Borrows the schema, and fails at once if the file lacks one of its features or a column to keep.
+  // To keep "*" is to keep every column.
   CsvBatches(const std::string& path, const Schema& schema, const std::vector<std::string>& keep,
              const CsvOptions& options);
   ~CsvBatches();
@@ -112,6 +113,7 @@ class CsvWriter {
 
   bool for_terminal_;
   std::size_t cells_in_row_ = 0;
+  std::size_t row_begin_ = 0;
   std::string buffer_;
 };
 

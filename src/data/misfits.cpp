@@ -13,13 +13,14 @@ void Misfits::add(std::string_view text, std::size_t rows) {
 }
 
 void Misfits::add(const Misfits& other) {
+  if (other.commonest_count_ > commonest_count_) place_ = other.place_;
   add(other.commonest_, other.commonest_count_);
   count_ += other.count_ - other.commonest_count_;
 }
 
 std::string Misfits::describe(const Feature& feature) const {
-  const std::string example =
-      fmt::format("{}{}", count_ > commonest_count_ ? "such as " : "", quote(commonest_));
+  const std::string example = fmt::format("{}{}{}{}", count_ > commonest_count_ ? "such as " : "",
+                                          quote(commonest_), place_.empty() ? "" : " on ", place_);
   if (feature.kind != ColumnKind::category) {
     return fmt::format("{} with something other than a {} ({})", counted(count_, "row"),
                        feature.kind == ColumnKind::date ? "date" : "number", example);

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "hornbeam/schema.h"
 
@@ -15,6 +16,9 @@ class Misfits {
   void add(std::string_view text, std::size_t rows);
   void add(const Misfits& other);
   std::size_t count() const { return count_; }
+  // Messages give the commonest text as their example, and can say where it first is.
+  bool is_example(std::string_view text) const { return text == commonest_; }
+  void set_place(std::string place) { place_ = std::move(place); }
 
   // Refuses a batch of `rows` rows, of which `fitting` hold a value that the model knows.
   void check(const Feature& feature, std::size_t rows, std::size_t fitting) const;
@@ -25,6 +29,7 @@ class Misfits {
 
   std::size_t count_ = 0;
   std::string commonest_;
+  std::string place_;
   std::size_t commonest_count_ = 0;
 };
 

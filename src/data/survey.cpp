@@ -32,6 +32,12 @@ std::optional<double> Notation::parse(std::string_view text) const {
   return number->value(decimal);
 }
 
+std::optional<double> Notation::learn_and_parse(std::string_view text) {
+  const auto number = kind == ColumnKind::number && decimal == 0 ? parse_written_number(text) : std::nullopt;
+  if (number && !(number->with_point && number->with_comma)) decimal = number->with_point ? '.' : ',';
+  return parse(text);
+}
+
 bool Conventions::lists_as_missing(std::string_view text) const {
   return std::ranges::find(missing, text) != missing.end();
 }
@@ -50,7 +56,11 @@ Survey::Survey(std::span<const std::string> texts, std::span<const std::uint32_t
   Tally words;
   for (std::size_t i = 0; i < texts.size(); ++i) {
     const std::string_view text = trim(texts[i]);
-    if (counts[i] == 0 || spells_no_value(text) || conventions.lists_as_missing(text)) continue;
+    if (counts[i] == 0 || conventions.lists_as_missing(text)) continue;
+    if (spells_no_value(text)) {
+      has_possible_level_ |= !spells_missing(text);
+      continue;
+    }
     rows_ += counts[i];
     if (kind != ColumnKind::date && add_number(text, counts[i])) continue;
     if (kind != ColumnKind::number && add_date(text, counts[i])) continue;
@@ -110,6 +120,7 @@ Survey::Tally Survey::numbers() const {
 }
 
 ColumnKind Survey::kind() const {
+  if (rows_ == 0 && has_possible_level_) return ColumnKind::category;
   const Tally numeric = numbers();
   const bool dated = dates_.rows > numeric.rows;
   const Tally values = dated ? dates_ : numeric;

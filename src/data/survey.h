@@ -25,6 +25,8 @@ struct Notation {
 
   // Takes trimmed text. Gives nothing for a word, or for a value that this notation leaves ambiguous.
   std::optional<double> parse(std::string_view text) const;
+  // The same, but a number that can have only one decimal mark settles an open one.
+  std::optional<double> learn_and_parse(std::string_view text);
 };
 
 // What is known of a table beyond one column.
@@ -76,7 +78,8 @@ class Survey {
   Tally numbers() const;
 
   std::optional<ColumnKind> given_kind_;
-  std::size_t rows_ = 0;  // that are not missing
+  std::size_t rows_ = 0;             // that are not missing
+  bool has_possible_level_ = false;  // such as "None", among those that are
   std::map<std::string, Tally> numbers_by_unit_;
   Tally dates_;
   std::size_t only_point_ = 0;

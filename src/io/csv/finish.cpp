@@ -1,0 +1,187 @@
+#include "io/csv/finish.h"
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_set>
+#include <utility>
+
+#include "base/fail.h"
+#include "data/number_text.h"
+#include "hornbeam/text.h"
+
+namespace hornbeam::csv {
+namespace {
+
+// One column on its way from cells to a `Column`.
+class Finisher {
+ public:
+  Finisher(ColumnBuilder& builder, Wanted& wanted, const Conventions& conventions)
+      : builder_(builder),
+        wanted_(wanted),
+        conventions_(conventions),
+        raw_(builder.take()),
+        survey_(take_survey()) {}
+
+  const Survey& survey() const { return survey_; }
+  ColumnKind kind() const { return wanted_.request().kind.value_or(survey_.kind()); }
+
+  Column finish(const Table& table) {
+    if (kind() != ColumnKind::category) return finish_values(table);
+    return wanted_.feature != nullptr ? finish_known_levels(table) : finish_new_levels();
+  }
+
+ private:
+  Survey take_survey() const {
+    if (wanted_.feature != nullptr && wanted_.feature->kind == ColumnKind::category)
+      return {{}, {}, conventions_};
+    std::optional<ColumnKind> kind;
+    if (wanted_.feature != nullptr || raw_.parsed > 0) kind = raw_.notation.kind;
+    Survey survey(raw_.texts, raw_.counts, conventions_, kind);
+    if (raw_.parsed > 0) survey.add_values(raw_.parsed);
+    return survey;
+  }
+
+  TextColumn texts() const { return {wanted_.name, raw_.texts, raw_.counts}; }
+
+  // Notes where the first misfit is, and adds the batch's to the column's.
+  void count(Meanings& meanings, const Table& table) {
+    if (meanings.misfits.count() > 0) {
+      std::vector<bool> is_misfit(raw_.texts.size());
+      for (std::size_t i = 0; i < is_misfit.size(); ++i)
+        is_misfit[i] = meanings.misfits.is_example(raw_.texts[i]);
+      meanings.misfits.set_place(table.describe_row(raw_.first_row(is_misfit)));
+    }
+    wanted_.misfits.add(meanings.misfits);
+    wanted_.fitting += meanings.fitting + raw_.parsed;
+  }
+
+  Column finish_values(const Table& table) {
+    Notation notation = raw_.notation.kind == kind() ? raw_.notation : Notation{.kind = kind()};
+    Meanings meanings = read_values(texts(), survey_, conventions_, notation);
+    builder_.adopt(notation);
+    count(meanings, table);
+    const Misfits strays = wanted_.feature == nullptr ? std::exchange(wanted_.misfits, {}) : Misfits();
+    if (wanted_.notices.empty())
+      report_values(wanted_.name, survey_, notation, strays, conventions_, wanted_.notices);
+    return raw_.to_values(wanted_.name, kind(), meanings.of_text);
+  }
+
+  Column finish_new_levels() {
+    raw_.make_all_texts();
+    SettledLevels settled = settle_levels(wanted_.name, std::move(raw_.texts), raw_.counts, survey_,
+                                          conventions_, wanted_.as_levels, wanted_.notices);
+    wanted_.dropped_na = settled.dropped_na;
+    return raw_.to_categories(wanted_.name, settled.code_of_text, std::move(settled.levels));
+  }
+
+  Column finish_known_levels(const Table& table) {
+    std::vector<std::string> levels = wanted_.feature->levels;
+    if (!wanted_.matcher) wanted_.matcher.emplace(wanted_.feature->levels, true);
+    Meanings meanings = match_levels(texts(), *wanted_.matcher, conventions_);
+    if (!wanted_.is_label) count(meanings, table);
+    std::vector<std::int32_t> codes(raw_.texts.size(), kMissingCode);
+    for (std::size_t i = 0; i < codes.size(); ++i) {
+      const std::string& text = raw_.texts[i];
+      if (!std::isnan(meanings.of_text[i])) {
+        codes[i] = static_cast<std::int32_t>(meanings.of_text[i]);
+      } else if (wanted_.is_label && !spells_no_value(text) && !conventions_.lists_as_missing(text)) {
+        codes[i] = static_cast<std::int32_t>(levels.size());
+        levels.push_back(text);
+      }
+    }
+    return raw_.to_categories(wanted_.name, codes, std::move(levels));
+  }
+
+  ColumnBuilder& builder_;
+  Wanted& wanted_;
+  const Conventions& conventions_;
+  RawColumn raw_;
+  Survey survey_;
+};
+
+// Which of two columns of one name does the model mean? It does not matter if they agree, nor is it in doubt
+// if training had both.
+void check_repeats(const Reader& reader, const Schema& schema, std::span<const std::size_t> positions) {
+  const Layout& layout = reader.layout();
+  if (layout.repeats.empty()) return;
+  const std::unordered_set<std::string_view> trained(schema.columns.begin(), schema.columns.end());
+  const std::unordered_set<std::size_t> needed(positions.begin(), positions.end());
+  for (const Repeat& repeat : layout.repeats) {
+    if (!needed.contains(repeat.original) || trained.contains(layout.names[repeat.column])) continue;
+    const bool agree = std::ranges::all_of(layout.sample.records, [&](const Record& record) {
+      const auto fields = layout.sample.fields_of(record);
+      return fields.size() <= repeat.column ||
+             layout.sample.view(fields[repeat.column]) == layout.sample.view(fields[repeat.original]);
+    });
+    if (agree) continue;
+    fail(ErrorKind::data, "{} has two different columns named {} (columns {} and {}). Rename or remove one.",
+         reader.name(), quote(layout.names[repeat.original]), repeat.original + 1, repeat.column + 1);
+  }
+}
+
+}  // namespace
+
+Request Wanted::request() const {
+  if (feature != nullptr) return {position, feature->kind};
+  return {position, as_levels ? std::optional(ColumnKind::category) : std::nullopt};
+}
+
+void plan_columns(Reader& reader, std::span<const Wanted> wanted) {
+  std::vector<Request> requests;
+  requests.reserve(wanted.size());
+  for (const Wanted& column : wanted) requests.push_back(column.request());
+  reader.plan(requests);
+}
+
+Table take_table(Reader& reader, std::span<Wanted> wanted) {
+  Table table{.locate_row = reader.take_locator()};
+  std::vector<Finisher> finishers;
+  finishers.reserve(wanted.size());
+  for (std::size_t i = 0; i < wanted.size(); ++i) {
+    reader.executor().checkpoint();
+    const Finisher& finisher = finishers.emplace_back(reader.builders()[i], wanted[i], reader.conventions());
+    reader.learn_from(finisher.survey(), finisher.kind());
+  }
+  table.columns.reserve(wanted.size());
+  for (std::size_t i = 0; i < wanted.size(); ++i) {
+    reader.executor().checkpoint();
+    table.columns.push_back(finishers[i].finish(table));
+    if (wanted[i].feature != nullptr)
+      wanted[i].misfits.check(*wanted[i].feature, reader.rows(), wanted[i].fitting);
+  }
+  return table;
+}
+
+Notices notices_of(const Reader& reader, std::span<const Wanted> wanted) {
+  Notices notices = reader.notices();
+  std::vector<std::string> with_na;
+  for (const Wanted& column : wanted) {
+    notices.insert(notices.end(), column.notices.begin(), column.notices.end());
+    if (column.feature != nullptr) column.misfits.report(*column.feature, notices);
+    if (column.dropped_na) with_na.push_back(column.name);
+  }
+  if (!with_na.empty()) {
+    notices.push_back(
+        fmt::format("'NA' is read as missing in {}. Where it is a level, name the column in "
+                    "--categorical-features.",
+                    quote_list(with_na)));
+  }
+  return notices;
+}
+
+std::vector<Wanted> wanted_for(const Reader& reader, const Schema& schema, Feature& exposure) {
+  // A model of a file without a header knows its columns as x0, x1, ..., with a gap where the target was.
+  const bool named =
+      !reader.layout().header.empty() || (!schema.named && reader.layout().width() != schema.columns.size());
+  const std::vector<std::size_t> positions = match_columns(reader.names(), named, schema);
+  check_repeats(reader, schema, positions);
+  if (schema.exposure_column) exposure = {.name = schema.columns[*schema.exposure_column]};
+  std::vector<Wanted> wanted;
+  for (std::size_t i = 0; i < positions.size(); ++i) {
+    const Feature& feature = i < schema.features.size() ? schema.features[i] : exposure;
+    wanted.push_back({.position = positions[i], .name = feature.name, .feature = &feature});
+  }
+  return wanted;
+}
+
+}  // namespace hornbeam::csv

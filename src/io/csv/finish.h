@@ -1,0 +1,45 @@
+// From a reader's builders to columns, either as the file itself suggests or as a model knows them.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "data/interpret.h"
+#include "hornbeam/schema.h"
+#include "io/csv/reader.h"
+
+namespace hornbeam::csv {
+
+// One column that is being read. It lasts from batch to batch.
+struct Wanted {
+  std::size_t position = 0;
+  std::string name;
+  bool as_levels = false;            // the user has asked for categories
+  const Feature* feature = nullptr;  // what the model knows of it, if anything
+  bool is_label = false;  // so an unknown level is not missing, but an error for the caller to name
+
+  std::optional<LevelMatcher> matcher;
+  Misfits misfits;
+  std::size_t fitting = 0;
+  Notices notices;
+  bool dropped_na = false;
+
+  Request request() const;
+};
+
+void plan_columns(Reader& reader, std::span<const Wanted> wanted);
+
+// The rows that were read since the last call, with one column for each that is wanted.
+Table take_table(Reader& reader, std::span<Wanted> wanted);
+
+// The reader's notices and the columns'.
+Notices notices_of(const Reader& reader, std::span<const Wanted> wanted);
+
+// A schema's features, and then its exposure, which `exposure` is set to describe.
+std::vector<Wanted> wanted_for(const Reader& reader, const Schema& schema, Feature& exposure);
+
+}  // namespace hornbeam::csv

@@ -1,0 +1,116 @@
+#include "io/csv/rows.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <string_view>
+
+#include "data/number_text.h"
+#include "hornbeam/text.h"
+#include "io/csv/dialect.h"
+
+namespace hornbeam::csv {
+namespace {
+
+using Reason = Skipped::Reason;
+
+constexpr auto kTotals = std::to_array<std::string_view>(
+    {"total", "totals", "grand total", "subtotal", "sum", "summe", "gesamt", "gesamtergebnis",
+     "total général", "totale", "totaal", "suma", "итого", "合計", "合计"});
+
+bool is_blank(const Chunk& chunk, std::span<const Field> fields) {
+  return std::ranges::all_of(fields, [&](Field field) {
+    const std::string_view text = chunk.view(field);
+    return text.empty() || (static_cast<signed char>(text.front()) <= ' ' && trim(text).empty());
+  });
+}
+
+bool repeats_header(const Chunk& chunk, std::span<const Field> fields, const Layout& layout) {
+  const std::size_t width = layout.header.size();
+  return width > 1 && fields.size() >= width &&
+         std::ranges::equal(fields.first(width), layout.header, {},
+                            [&](Field field) { return chunk.view(field); });
+}
+
+// A label such as "Total" that no row above has, and then numbers only.
+bool is_totals(const Chunk& chunk) {
+  const auto fields = chunk.fields_of(chunk.records.back());
+  const auto text = [&](Field field) { return trim(chunk.view(field)); };
+  const auto label = std::ranges::find_if(fields, [&](Field field) { return !text(field).empty(); });
+  std::string key = name_key(text(*label));
+  if (key.ends_with(':')) key.pop_back();
+  if (std::ranges::find(kTotals, key) == kTotals.end() || chunk.records.size() < 2) return false;
+  const auto column = static_cast<std::size_t>(label - fields.begin());
+  const bool is_level =
+      std::any_of(chunk.records.begin(), chunk.records.end() - 1, [&](const Record& record) {
+        return column < record.field_count && text(chunk.fields_of(record)[column]) == text(*label);
+      });
+  const auto is_number = [&](Field field) { return parse_written_number(text(field)).has_value(); };
+  return !is_level && std::any_of(label + 1, fields.end(), is_number) &&
+         std::all_of(label + 1, fields.end(),
+                     [&](Field field) { return is_number(field) || spells_no_value(text(field)); });
+}
+
+// "Source: ...", "(60 rows)" or a code fence, alone on its line. A row that was cut short is not a note.
+bool is_note(const Chunk& chunk, const Layout& layout) {
+  const auto fields = chunk.fields_of(chunk.records.back());
+  const std::string_view text = trim(chunk.view(fields.front()));
+  if (!is_blank(chunk, fields.subspan(1))) return false;
+  if (text == "```" || text == "\x1a") return true;
+  if (layout.width() == 1 || spells_no_value(text)) return false;
+  if (text.find(": ") != std::string_view::npos) return true;
+  const bool sentence = std::ranges::count(text, ' ') >= 2;
+  return fields.size() == 1 &&
+         (sentence || text.starts_with('(') || text.starts_with('#') || text.starts_with('*'));
+}
+
+void drop_footer(Chunk& chunk, const Layout& layout, std::vector<Skipped>& skipped) {
+  constexpr int kMostFooterLines = 20;
+  for (int i = 0; i < kMostFooterLines && !chunk.records.empty(); ++i) {
+    if (is_blank(chunk, chunk.fields_of(chunk.records.back()))) return;
+    const bool totals = is_totals(chunk);
+    if (!totals && !is_note(chunk, layout)) return;
+    skipped.push_back({totals ? Reason::totals : Reason::note, chunk.records.back().line});
+    chunk.records.pop_back();
+  }
+}
+
+Fault ragged(const Record& record, const Layout& layout) {
+  return {record.line,
+          fmt::format(
+              "has {}, but {} has {}. Fields are taken to be separated by {} (see --separator){}.",
+              counted(record.field_count, "field"), layout.header.empty() ? "the first row" : "the header",
+              layout.width(), name_of_separator(layout.dialect.separator),
+              record.field_count > layout.width() ? ", so one that holds them must be in quotes" : "")};
+}
+
+}  // namespace
+
+std::vector<Skipped> keep_rows(Chunk& chunk, const Layout& layout) {
+  std::vector<Skipped> skipped;
+  const auto skip = [&](Reason reason, const Record& record) { skipped.push_back({reason, record.line}); };
+  std::erase_if(chunk.records, [&](const Record& record) {
+    const auto fields = chunk.fields_of(record);
+    if (!is_blank(chunk, fields)) {
+      const bool header = repeats_header(chunk, fields, layout);
+      if (header) skip(Reason::header, record);
+      return header;
+    }
+    // In a table of one column, "" is how a missing value differs from an empty line.
+    if (layout.width() == 1 && chunk.text[record.begin] == layout.dialect.quote) return false;
+    if (fields.size() > 1) skip(Reason::empty_row, record);
+    return true;
+  });
+  if (chunk.last && !chunk.fault) drop_footer(chunk, layout, skipped);
+  const auto misfit = std::ranges::find_if(chunk.records, [&](const Record& record) {
+    if (record.field_count == layout.width()) return false;
+    return record.field_count < layout.width() ||
+           !is_blank(chunk, chunk.fields_of(record).subspan(layout.width()));
+  });
+  if (misfit != chunk.records.end()) chunk.fault = ragged(*misfit, layout);
+  return skipped;
+}
+
+}  // namespace hornbeam::csv
