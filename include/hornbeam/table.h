@@ -83,6 +83,10 @@ struct Dataset {
 Table take_rows(const Table& table, std::span<const std::uint32_t> rows);
 Dataset take_rows(const Dataset& dataset, std::span<const std::uint32_t> rows);
 
+// A column of numbers or dates, with a level for each distinct value. Once there are `most_levels`, the
+// remaining rows are left missing, which lets a caller refuse a huge column early.
+Column as_categories(const Column& column, std::size_t most_levels = SIZE_MAX);
+
 // Things that the user should know but that stop nothing, each a whole sentence.
 using Notices = std::vector<std::string>;
 

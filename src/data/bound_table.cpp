@@ -48,7 +48,7 @@ Meanings read_texts(const Feature& feature, const Column& column, LevelMatcher& 
 
 BoundTable::BoundTable(const Table& table, const Schema& schema, Notices& notices)
     : table_(&table), schema_(&schema), sources_(schema.features.size()) {
-  const std::vector<std::size_t> positions = match_columns(table, schema);
+  const std::vector<std::size_t> positions = match_columns(table, schema, false);
   for (std::size_t i = 0; i < sources_.size(); ++i) {
     const Feature& feature = schema.features[i];
     const Column& column = table.columns[positions[i]];

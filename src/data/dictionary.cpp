@@ -1,4 +1,4 @@
-#include "data/dictionary.h"
+#include "hornbeam/dictionary.h"
 
 #include <algorithm>
 #include <bit>

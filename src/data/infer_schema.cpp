@@ -41,7 +41,9 @@ std::size_t find_column(const NameIndex& index, const std::string& name) {
 }
 
 [[noreturn]] void refuse_classes(const Column& target, std::string_view problem) {
-  fail(ErrorKind::data, "the target {} {}. To predict a number, use a regressor (--task regression).",
+  fail(ErrorKind::data,
+       "the target {} {}. To predict a number, use a regressor in Python, or --task regression on the "
+       "command line.",
        quote(target.name), problem);
 }
 

@@ -24,9 +24,6 @@ bool level_less(std::string_view a, std::string_view b);
 Strided<std::int32_t> codes_of(const Column& column);
 // The number of rows of each level of a category column. A code without a level is an error.
 std::vector<std::uint32_t> count_levels(const Column& column);
-// A column of numbers or dates, with a level for each distinct value. Once there are `most_levels`, the
-// remaining rows are left missing, which lets a caller refuse a huge column early.
-Column as_categories(const Column& column, std::size_t most_levels = SIZE_MAX);
 
 // The levels that a feature gets from its training column: used, not blank, distinct and in order.
 std::vector<std::string> training_levels(const Column& column, std::span<const std::uint32_t> counts);

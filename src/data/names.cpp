@@ -13,6 +13,13 @@ namespace {
 
 constexpr std::size_t kSeveral = SIZE_MAX;
 
+// Databases and other libraries write underscores for spaces.
+std::string loose_key(std::string_view name) {
+  std::string key = name_key(name);
+  std::ranges::replace(key, ' ', '_');
+  return key;
+}
+
 std::vector<std::string> names_of(const Table& table) {
   std::vector<std::string> names;
   names.reserve(table.columns.size());
@@ -20,11 +27,11 @@ std::vector<std::string> names_of(const Table& table) {
   return names;
 }
 
-std::vector<std::size_t> training_positions(const Schema& schema) {
+std::vector<std::size_t> training_positions(const Schema& schema, bool with_exposure) {
   std::vector<std::size_t> positions;
   positions.reserve(schema.features.size() + 1);
   for (const Feature& feature : schema.features) positions.push_back(feature.column);
-  if (schema.exposure_column) positions.push_back(*schema.exposure_column);
+  if (with_exposure && schema.exposure_column) positions.push_back(*schema.exposure_column);
   return positions;
 }
 
@@ -85,11 +92,11 @@ std::optional<std::size_t> NameIndex::try_find(std::string_view name) const {
   }
   if (loose_.empty()) {
     for (std::size_t i = 0; i < names_.size(); ++i) {
-      const auto [entry, is_new] = loose_.emplace(name_key(names_[i]), i);
+      const auto [entry, is_new] = loose_.emplace(loose_key(names_[i]), i);
       if (!is_new) entry->second = kSeveral;
     }
   }
-  const auto loose = loose_.find(name_key(name));
+  const auto loose = loose_.find(loose_key(name));
   if (loose == loose_.end() || loose->second == kSeveral) return std::nullopt;
   return loose->second;
 }
@@ -125,28 +132,30 @@ std::vector<std::size_t> NameIndex::find_all(std::span<const std::string> entrie
   return positions;
 }
 
-std::vector<std::size_t> match_columns(const NameIndex& index, bool named, const Schema& schema) {
+std::vector<std::size_t> match_columns(const NameIndex& index, bool named, const Schema& schema,
+                                       bool with_exposure) {
   const bool same_width = index.names().size() == schema.columns.size();
   if (named) {
-    std::vector<std::size_t> positions = training_positions(schema);
+    std::vector<std::size_t> positions = training_positions(schema, with_exposure);
     const std::vector<std::string> absent = match_names(index, schema, positions);
     if (absent.empty()) return positions;
     if (schema.named) fail_absent(index, schema, absent);
   }
-  if (same_width) return training_positions(schema);
+  if (same_width) return training_positions(schema, with_exposure);
   fail(ErrorKind::data,
        "{} has {}, but the model was fitted on {}. Without names on both sides, columns are matched by "
        "position.",
        index.holder(), counted(index.names().size(), "column"), schema.columns.size());
 }
 
-std::vector<std::size_t> match_columns(const Table& table, const Schema& schema) {
-  std::vector<std::size_t> positions = training_positions(schema);
+std::vector<std::size_t> match_columns(const Table& table, const Schema& schema, bool with_exposure) {
+  std::vector<std::size_t> positions = training_positions(schema, with_exposure);
   bool in_place = table.named || table.columns.size() == schema.columns.size();
   for (std::size_t i = 0; in_place && table.named && i < positions.size(); ++i)
     in_place =
         positions[i] < table.columns.size() && table.columns[positions[i]].name == needed_name(schema, i);
-  return in_place ? std::move(positions) : match_columns(NameIndex(table), table.named, schema);
+  return in_place ? std::move(positions)
+                  : match_columns(NameIndex(table), table.named, schema, with_exposure);
 }
 
 }  // namespace hornbeam

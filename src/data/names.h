@@ -1,5 +1,5 @@
-// Finding columns by name: exactly first, then ignoring case, outer spaces and Unicode form where only one
-// column fits.
+// Finding columns by name: exactly first, then ignoring case, outer spaces, Unicode form and the difference
+// between a space and an underscore, where only one column fits.
 #pragma once
 
 #include <cstddef>
@@ -45,7 +45,8 @@ class NameIndex {
 
 // For each of the schema's columns that a prediction needs, which are its features and then any exposure,
 // the position of the column that holds it. One that is absent is an error.
-std::vector<std::size_t> match_columns(const NameIndex& index, bool named, const Schema& schema);
-std::vector<std::size_t> match_columns(const Table& table, const Schema& schema);
+std::vector<std::size_t> match_columns(const NameIndex& index, bool named, const Schema& schema,
+                                       bool with_exposure);
+std::vector<std::size_t> match_columns(const Table& table, const Schema& schema, bool with_exposure);
 
 }  // namespace hornbeam

@@ -5,9 +5,9 @@
 #include <numeric>
 #include <utility>
 
-#include "data/dictionary.h"
 #include "data/interpret.h"
 #include "data/number_text.h"
+#include "hornbeam/dictionary.h"
 #include "hornbeam/text.h"
 
 namespace hornbeam {

@@ -6,8 +6,8 @@
 #include <limits>
 #include <utility>
 
-#include "data/dictionary.h"
 #include "data/names.h"
+#include "hornbeam/dictionary.h"
 
 namespace hornbeam {
 namespace {

@@ -128,7 +128,7 @@ Targets read_targets(const Dataset& data, const Schema& schema) {
 
 std::vector<double> read_exposures(const Table& table, const Schema& schema) {
   if (!schema.exposure_column) return {};
-  return read_amounts({"exposure", table.columns[match_columns(table, schema).back()], table});
+  return read_amounts({"exposure", table.columns[match_columns(table, schema, true).back()], table});
 }
 
 void apply_class_weight(const ClassWeight& class_weight, const Schema& schema, Targets& targets) {

@@ -12,8 +12,8 @@
 #include <vector>
 
 #include "base/buffer.h"
-#include "data/dictionary.h"
 #include "data/survey.h"
+#include "hornbeam/dictionary.h"
 #include "hornbeam/table.h"
 #include "io/csv/chunk.h"
 

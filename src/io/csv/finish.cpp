@@ -173,7 +173,7 @@ std::vector<Wanted> wanted_for(const Reader& reader, const Schema& schema, Featu
   // A model of a file without a header knows its columns as x0, x1, ..., with a gap where the target was.
   const bool named =
       !reader.layout().header.empty() || (!schema.named && reader.layout().width() != schema.columns.size());
-  const std::vector<std::size_t> positions = match_columns(reader.names(), named, schema);
+  const std::vector<std::size_t> positions = match_columns(reader.names(), named, schema, true);
   check_repeats(reader, schema, positions);
   if (schema.exposure_column) exposure = {.name = schema.columns[*schema.exposure_column]};
   std::vector<Wanted> wanted;

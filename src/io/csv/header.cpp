@@ -13,6 +13,7 @@
 namespace hornbeam::csv {
 namespace {
 
+constexpr std::size_t kNoRow = SIZE_MAX;
 constexpr std::size_t kMostTitleRows = 60;
 constexpr std::size_t kJudgedColumns = 200;
 
@@ -50,11 +51,11 @@ class HeaderFinder {
     }
   }
 
-  // The row that holds the most of the expected names, and of those the widest.
-  std::optional<std::size_t> row_naming(std::span<const std::string> expected) const {
+  // The row that holds the most of the expected names, and of those the first.
+  std::size_t row_naming(std::span<const std::string> expected) const {
     std::unordered_set<std::string> keys;
     for (const std::string& name : expected) keys.insert(name_key(name));
-    std::optional<std::size_t> best;
+    std::size_t best = kNoRow;
     std::size_t most = 0;
     for (std::size_t row = 0; !keys.empty() && row < candidates() && most < keys.size(); ++row) {
       if (!is_full(row)) continue;
@@ -63,7 +64,7 @@ class HeaderFinder {
         if (std::string key = name_key(cell); keys.contains(key) && !is_value(cell))
           found.insert(std::move(key));
       }
-      if (found.size() > most && !(best && has_values(row)))
+      if (found.size() > most && !(best != kNoRow && has_values(row)))
         std::tie(best, most) = std::pair(row, found.size());
     }
     return best;
@@ -201,8 +202,8 @@ HeaderPlace find_header(std::span<const CellTexts> rows, std::span<const std::st
                         std::optional<bool> has_names, bool starts_at_once) {
   const HeaderFinder finder(rows);
   HeaderPlace place;
-  const auto naming = has_names == false ? std::nullopt : finder.row_naming(expected);
-  if (!starts_at_once) place.row = naming ? *naming : finder.first_table_row();
+  const std::size_t naming = finder.row_naming(expected.first(has_names == false ? 0 : expected.size()));
+  if (!starts_at_once) place.row = naming != kNoRow ? naming : finder.first_table_row();
   place.has_names = has_names ? *has_names : naming == place.row || finder.is_names_row(place.row);
   // Without a header, a first row that is nearly empty is a row all the same.
   const auto is_narrower = [&](const CellTexts& row) { return row.size() < rows[place.row].size(); };

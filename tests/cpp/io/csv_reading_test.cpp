@@ -1,0 +1,192 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+#include <random>
+
+#include "hornbeam/csv.h"
+#include "support/table_text.h"
+
+namespace hornbeam {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::Contains;
+using ::testing::HasSubstr;
+
+class CsvReading : public ::testing::Test {
+ protected:
+  Table table(std::string_view bytes) {
+    notices.clear();
+    return parse_csv(bytes, "t.csv", options, notices).table;
+  }
+  std::string read(std::string_view bytes) { return table_text(table(bytes)); }
+  std::string refusal(std::string_view bytes) {
+    return error_of([&] { table(bytes); });
+  }
+
+  CsvOptions options;
+  Notices notices;
+};
+
+const std::string kRows = "1.5,ash,10\n2,oak,20\n-3,ash,40\n";
+const std::string kClean = "x,tree,y\n" + kRows;
+const std::string kTable = "x=1.5|2|-3 tree='ash'|'oak'|'ash' y=10|20|40";
+
+TEST_F(CsvReading, EveryWayOfSavingGivesTheSameTableWithoutAWord) {
+  for (const std::string& file : std::vector<std::string>{
+           kClean, "\ufeff" + kClean, kClean + "\n \n", "sep=,\n" + kClean,
+           "x,tree,y\r\n1.5,ash,10\r2,oak,20\n-3,ash,40", "x;tree;y\n1,5;ash;10\n2;oak;20\n-3;ash;40\n",
+           "x\ttree\ty\n1.5\tash\t10\n2\toak\t20\n-3\tash\t40\n",
+           "x|tree|y|\n1.5|ash|10|\n2|oak|20|\n-3|ash|40|\n",
+           "x,tree,y\n1.5,ash,10,\n2,oak,20,\n-3,ash,40,\n",
+           "\"x\",\"tree\",\"y\"\n\"1,5\",\"ash\",\"10\"\n\"2\", \"oak\" ,\"20\"\n\"-3\",\"ash\",\"40\"\n",
+           "'x','tree','y'\n1.5,'ash',10\n2,'oak',20\n-3,'ash',40\n",
+           "x , tree, y\n 1.50, ash ,$10\n2e0, oak,$20.00\n(3), ash,=\"40\"\n"}) {
+    EXPECT_EQ(read(file), kTable) << file;
+    EXPECT_EQ(notices, Notices()) << file;
+  }
+}
+
+TEST_F(CsvReading, WhatSurroundsTheTableIsSkippedWithANotice) {
+  for (const std::string& file : std::vector<std::string>{
+           "Tree report\n\n" + kClean, "Tree report,,\n,,\n" + kClean, "# made by us; 2024\n" + kClean,
+           "Exported,2024-01-31,\nRows,3,\nBy,Forestry office,\n" + kClean, "Site,Site,Result\n" + kClean,
+           "Site,,Result\n" + kClean, "```csv\n" + kClean + "```\n", "x,tree,y\nm,,kg\n" + kRows,
+           "x,tree,y\n[m],[-],$\n" + kRows, kClean + ",Total,70\n",
+           kClean + "Total,,70\n,,\nSource: our survey\n", kClean + ",,\n,,\n",
+           "x,tree,y\n1.5,ash,10\nx,tree,y\n2,oak,20\n-3,ash,40\n",
+           ",x,tree,y\n0,1.5,ash,10\n1,2,oak,20\n2,-3,ash,40\n",
+           "\"x\",\"tree\",\"y\"\n\"a\",1.5,\"ash\",10\n\"b\",2,\"oak\",20\n\"c\",-3,\"ash\",40\n",
+           "x,tree,y,y\n1.5,ash,10,10\n2,oak,20,20\n-3,ash,40,40\n"}) {
+    for (const auto& expected : {Notices{}, Notices{"y"}}) {
+      options.expected = expected;
+      EXPECT_EQ(read(file), kTable) << file;
+      EXPECT_NE(notices, Notices()) << file;
+    }
+  }
+}
+
+TEST_F(CsvReading, RowsThatOnlyLookLikeSurroundingsStay) {
+  EXPECT_EQ(read("firm,y\nTotal,1\nShell,2\nTotal,3\n"), "firm='Total'|'Shell'|'Total' y=1|2|3");
+  EXPECT_EQ(read("x,t\nn/a,a\n1,b\n2,a\n"), "x=_|1|2 t='a'|'b'|'a'");
+  EXPECT_EQ(read("x\n1\n\"\"\n\n2\n"), "x=1|_|2");
+  EXPECT_EQ(read("a,b\n1,1\n2,2\n3,3\n"), "a=1|2|3 b=1|2|3");
+  EXPECT_EQ(read("a,,c\nu,v,w\np,q,r\n"), "a='u'|'p' Unnamed: 1='v'|'q' c='w'|'r'");
+  EXPECT_EQ(read("a,a\n1,2\n"), "a=1 a.1=2");
+}
+
+TEST_F(CsvReading, SkipsAnUnlabelledRowOfSums) {
+  std::string file = "a,b\n";
+  for (int i = 1; i <= 10; ++i) file += std::to_string(i) + "," + std::to_string(2 * i) + "\n";
+  EXPECT_EQ(table(file + "55,110\n").rows(), 10U);
+  EXPECT_EQ(table(file + "55,111\n").rows(), 11U);
+}
+
+TEST_F(CsvReading, TellsNamesFromRows) {
+  EXPECT_EQ(read(kRows), "x0=1.5|2|-3 x1='ash'|'oak'|'ash' x2=10|20|40");
+  EXPECT_THAT(notices, Contains(HasSubstr("--header")));
+  EXPECT_EQ(read("a,u\nb,v\na,u\n"), "x0='a'|'b'|'a' x1='u'|'v'|'u'");
+  EXPECT_EQ(read("land,2023,2024\nFR,5,3\nDE,4,1\n"), "land='FR'|'DE' 2023=5|4 2024=3|1");
+  EXPECT_EQ(read("price\n1,5\n2,25\n"), "price=1.5|2.25");
+  options.header = true;
+  options.skip = 1;
+  EXPECT_EQ(read("a,b\n1,2\n3,4\n"), "1=3 2=4");
+}
+
+TEST_F(CsvReading, UndoesQuoting) {
+  EXPECT_EQ(read("a,b\n\"x,\r\ny\",\"5\"\" disk\"\n5\" tape,\"Bob\" Smith\n"),
+            "a='x,\r\ny'|'5\" tape' b='5\" disk'|'\"Bob\" Smith'");
+  EXPECT_EQ(read("a,b\n\"say \\\"hi\\\", twice\",1\n"), "a='say \"hi\", twice' b=1");
+  EXPECT_EQ(read("a,b\n\"C:\\\",1\n"), "a='C:\\' b=1");
+  EXPECT_EQ(read("a,b\n'80s,1\n'90s,2\n"), "a=''80s'|''90s' b=1|2");
+}
+
+TEST_F(CsvReading, AmbiguityNamesItsFlag) {
+  EXPECT_THAT(refusal("a;b\n1.234;x\n"), AllOf(HasSubstr("'1.234'"), HasSubstr("--decimal")));
+  EXPECT_EQ(read("a;b\n1.234;2,5\n"), "a=1234 b=2.5");
+  EXPECT_EQ(read("a,b\n1.234,2\n"), "a=1.234 b=2");
+  EXPECT_THAT(refusal("a,b\n01/02/2024,x\n"), HasSubstr("--date-order"));
+  EXPECT_EQ(read("a,b\n01/02/2024,31/01/2024\n"), "a=2024-02-01 b=2024-01-31");
+  EXPECT_THAT(refusal("a,b\n1,2\n1,gr\xf6\xdf"
+                      "e\n"),
+              AllOf(HasSubstr("line 3"), HasSubstr("--encoding")));
+  options = {.encoding = "latin1", .decimal = '.', .date_order = DateOrder::mdy};
+  EXPECT_EQ(read("a;b;c\n1.234;01/02/2024;gr\xf6\xdf"
+                 "e\n"),
+            "a=1.234 b=2024-01-02 c='größe'");
+}
+
+TEST_F(CsvReading, AColumnThatIsNotUsedCannotStopTheReading) {
+  options.unused = {"a"};
+  EXPECT_EQ(read("a,b\n01/02/2024,1\n"), "a=_ b=1");
+}
+
+TEST_F(CsvReading, KnowsMissingFromLevels) {
+  EXPECT_EQ(read("a,b,c\nNA,NA,None\n1,oak,oak\n#N/A,?,null\n"), "a=_|1|_ b=_|'oak'|_ c='None'|'oak'|_");
+  EXPECT_EQ(read("region,y\nEU,1\nNA,2\n"), "region='EU'|'NA' y=1|2");
+  options = {.missing = {"-999"}, .categorical = {"b,c"}};
+  EXPECT_EQ(read("a,b,c\n-999,NA,007\n1,oak,NA\n"), "a=_|1 b='NA'|'oak' c='007'|_");
+}
+
+TEST_F(CsvReading, RefusesWhatItCannotReadByLine) {
+  EXPECT_THAT(refusal(""), HasSubstr("t.csv is empty"));
+  EXPECT_THAT(refusal("a,b\n"), HasSubstr("no rows"));
+  EXPECT_THAT(refusal("a,b\n\"x\ny\",1\n\n1,2,3\n4,5\n"), HasSubstr("line 5 of t.csv has 3 fields"));
+  EXPECT_THAT(refusal("a,b\n1,2,3\n"), HasSubstr("line 2 of t.csv has 3 fields"));
+  EXPECT_THAT(refusal("a,b,c\n1,2\n"), HasSubstr("line 2 of t.csv has 2 fields"));
+  EXPECT_THAT(refusal(kClean + "4,el"), HasSubstr("line 5 of t.csv has 2 fields"));
+  EXPECT_THAT(refusal("a,b\n1,\"x\n2,y\n3,\"z\n"), HasSubstr("line 2 of t.csv opens a quote"));
+  EXPECT_THAT(refusal("a,b\n1," + std::string(1'100'000, 'x')), HasSubstr("limit of 1 MB"));
+  EXPECT_THAT(refusal(std::string(1'000'001, ',')), HasSubstr("more than 1,000,000 fields"));
+}
+
+TEST_F(CsvReading, LateRowsCountAsMuchAsTheFirst) {
+  std::string file = "a;b;c;d\n";
+  for (int i = 0; i < 300; ++i) file += "7;;01/02/2024;1.500\n";
+  for (int i = 0; i < 300; ++i) file += "k;None;13/02/2024;2,5\n";
+  const Table read = table(file);
+  EXPECT_EQ(table_text(take_rows(read, std::vector<std::uint32_t>{0, 599})),
+            "a='7'|'k' b=_|'None' c=2024-02-01|2024-02-13 d=1500|2.5");
+}
+
+TEST_F(CsvReading, NumbersAreExactlyThoseOfStrtod) {
+  std::mt19937 random(2);
+  std::string file = "a,b\n";
+  std::vector<double> expected;
+  for (int row = 0; row < 20000; ++row) {
+    std::string text;
+    for (std::size_t i = 0, digits = 1 + random() % (row % 4 == 0 ? 20 : 8); i < digits; ++i)
+      text += static_cast<char>('0' + random() % 10);
+    if (random() % 4 != 0) text.insert(random() % (text.size() + 1), 1, '.');
+    if (random() % 2 == 0) text.insert(0, 1, '-');
+    file += text + ",0\n";
+    expected.push_back(std::strtod(text.c_str(), nullptr));
+  }
+  std::vector<double> cells(expected.size());
+  table(file).columns[0].read(0, cells);
+  EXPECT_EQ(cells, expected);
+}
+
+TEST_F(CsvReading, ThreadsAndChunksChangeNothing) {
+  const std::vector<std::string> texts = {"a,\r\nb", "say \"hi\"", "plain", "x\ny\nz", std::string(90, 'w')};
+  std::mt19937 random(3);
+  CsvWriter writer;
+  std::vector<std::string> written;
+  std::size_t line = 2;
+  for (int row = 0; row < 70000; ++row) {
+    if (row > 0) line += 1 + static_cast<std::size_t>(std::ranges::count(written.back(), '\n'));
+    writer.text(written.emplace_back(texts[random() % texts.size()]));
+    writer.number(row);
+    writer.end_row();
+  }
+  for (const int threads : {1, 3}) {
+    options.n_jobs = threads;
+    const Table read = table("t,n\n" + writer.buffer());
+    EXPECT_TRUE(cells_text(read.columns[0]) == cells_text(Column::texts("t", written)));
+    EXPECT_EQ(read.describe_row(69999), "line " + std::to_string(line) + " of t.csv");
+  }
+}
+
+}  // namespace
+}  // namespace hornbeam
