@@ -4,6 +4,7 @@
 #include <map>
 #include <tuple>
 
+#include "data/limits.h"
 #include "data/number_text.h"
 #include "hornbeam/text.h"
 
@@ -55,9 +56,10 @@ char find_separator(std::string_view head, Dialect dialect) {
     if (head.find(separator) == std::string_view::npos) continue;
     dialect.separator = separator;
     const Chunk chunk = split_head(head, dialect);
+    if (chunk.fields.size() > kMaxColumns && chunk.fault) return separator;  // to be refused as too wide
     const auto [records, width] = agreement(chunk);
     if (separator == ',' && (records == 0 || is_one_column_of_decimal_commas(chunk))) {
-      best = ';';  // the commas are part of the text
+      best = head.find(';') == head.npos ? ';' : '\t';  // the commas are part of the text
       continue;
     }
     // Commas and bars are common within fields, so in a tie they give way.

@@ -77,8 +77,7 @@ class HeaderFinder {
     if (could_be_names(first)) return is_group_row(first) ? first + 1 : first;
     // Details such as "Exported,2024-01-31" can fill a narrow table's row.
     for (std::size_t row = first + 1; row < candidates() && !value_columns_.empty(); ++row) {
-      if (could_be_names(row) && !is_units_row(row) && recurring_cells(row) == 0 && row + 1 < rows_.size())
-        return row;
+      if (could_be_names(row) && recurring_cells(row) == 0 && row + 1 < rows_.size()) return row;
       if (row > first + 2 && has_values(row) && has_values(row - 1) && has_values(row - 2) && width_ > 3)
         break;
     }
