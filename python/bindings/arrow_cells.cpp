@@ -61,19 +61,46 @@ Column converted(const Chunks& chunks, Convert convert, ColumnKind kind = Column
   return owning_column(read_each(chunks, kNaN, read), kind);
 }
 
+template <class TextAt>
+SourceColumn texts(const Chunks& chunks, TextAt text_at) {
+  LevelCoder coder;
+  auto codes = read_each(chunks, std::int32_t{-1}, [&](const ArrowArray& array, std::int64_t at) {
+    const auto text = text_at(array, at);
+    return text.empty() ? -1 : coder.code(text);
+  });
+  return {Column::categories({}, std::move(codes), coder.take_levels()), true};
+}
+
+template <class T>
+T number_at(const ArrowArray& array, std::int64_t at) {
+  return item<T>(array.buffers[1], at);
+}
+
 template <class T>
 Column numbers(const Chunks& chunks, const Owner& owner) {
-  const bool complete = std::ranges::none_of(chunks, has_nulls);
   if constexpr (std::is_constructible_v<Cells, Strided<T>>) {
-    const T* cells = chunks.size() == 1 ? static_cast<const T*>(chunks[0].array->buffers[1]) : nullptr;
-    if (complete && cells != nullptr && reinterpret_cast<std::uintptr_t>(cells) % alignof(T) == 0) {
+    if (std::ranges::none_of(chunks, has_nulls)) {
+      const T* cells = chunks.size() == 1 ? static_cast<const T*>(chunks[0].array->buffers[1]) : nullptr;
+      if (cells == nullptr || reinterpret_cast<std::uintptr_t>(cells) % alignof(T) != 0) {
+        return owning_column(read_each(chunks, T{}, number_at<T>));
+      }
       return {.rows = row_count(chunks), .cells = Strided<T>{cells + chunks[0].first}, .owner = owner};
     }
-    // A double would merge ids above 2^53.
-    const auto read = [](const ArrowArray& array, std::int64_t at) { return item<T>(array.buffers[1], at); };
-    if (complete) return owning_column(read_each(chunks, T{}, read));
   }
   return converted<T>(chunks, [](T value) { return static_cast<double>(value); });
+}
+
+template <class T>
+SourceColumn long_wholes(const Chunks& chunks, const Owner& owner) {
+  Column column = numbers<T>(chunks, owner);
+  const auto* doubles = std::get_if<Strided<double>>(&column.cells);
+  const auto inexact = [](double value) { return std::abs(value) >= kLargestExactWhole; };
+  if (doubles == nullptr || std::none_of(doubles->data, doubles->data + column.rows, inexact)) {
+    return {std::move(column)};
+  }
+  return texts(chunks, [](const ArrowArray& array, std::int64_t at) {
+    return std::to_string(number_at<T>(array, at));
+  });
 }
 
 double half_to_double(std::uint16_t bits) {
@@ -119,29 +146,19 @@ std::optional<Column> times(std::string_view format, const Chunks& chunks) {
 }
 
 template <class Offset>
-std::string_view text_at(const ArrowArray& array, std::int64_t at) {
+constexpr auto kTextAt = [](const ArrowArray& array, std::int64_t at) -> std::string_view {
   const auto* bytes = static_cast<const char*>(array.buffers[2]);
   return {bytes + item<Offset>(array.buffers[1], at), bytes + item<Offset>(array.buffers[1], at + 1)};
-}
+};
 
 // A view is a length, then up to twelve bytes of text, or else a prefix, a buffer's number and an offset.
-std::string_view viewed_text_at(const ArrowArray& array, std::int64_t at) {
+constexpr auto kViewedTextAt = [](const ArrowArray& array, std::int64_t at) -> std::string_view {
   const char* view = static_cast<const char*>(array.buffers[1]) + 16 * at;
   const auto size = item<std::uint32_t>(view, 0);
   if (size <= 12) return {view + 4, size};
   const auto* bytes = static_cast<const char*>(array.buffers[2 + item<std::int32_t>(view, 2)]);
   return {bytes + item<std::int32_t>(view, 3), size};
-}
-
-template <auto TextAt>
-SourceColumn texts(const Chunks& chunks) {
-  LevelCoder coder;
-  auto codes = read_each(chunks, std::int32_t{-1}, [&](const ArrowArray& array, std::int64_t at) {
-    const std::string_view text = TextAt(array, at);
-    return text.empty() ? -1 : coder.code(text);
-  });
-  return {Column::categories({}, std::move(codes), coder.take_levels()), true};
-}
+};
 
 // Each chunk has a dictionary of its own.
 std::optional<SourceColumn> dictionaries(const ArrowSchema& type, const Chunks& chunks) {
@@ -177,10 +194,6 @@ std::optional<Column> primitives(char format, const Chunks& chunks, const Owner&
       return numbers<std::int32_t>(chunks, owner);
     case 'I':
       return numbers<std::uint32_t>(chunks, owner);
-    case 'l':
-      return numbers<std::int64_t>(chunks, owner);
-    case 'L':
-      return numbers<std::uint64_t>(chunks, owner);
     case 'e':
       return converted<std::uint16_t>(chunks, half_to_double);
     case 'f':
@@ -206,9 +219,11 @@ std::optional<SourceColumn> arrow_column(const ArrowSchema& type, const std::vec
                                          const std::shared_ptr<const void>& owner) {
   const std::string_view format = type.format;
   if (type.dictionary != nullptr) return dictionaries(type, chunks);
-  if (format == "u") return texts<text_at<std::int32_t>>(chunks);
-  if (format == "U") return texts<text_at<std::int64_t>>(chunks);
-  if (format == "vu") return texts<viewed_text_at>(chunks);
+  if (format == "u") return texts(chunks, kTextAt<std::int32_t>);
+  if (format == "U") return texts(chunks, kTextAt<std::int64_t>);
+  if (format == "vu") return texts(chunks, kViewedTextAt);
+  if (format == "l") return long_wholes<std::int64_t>(chunks, owner);
+  if (format == "L") return long_wholes<std::uint64_t>(chunks, owner);
   std::optional<Column> column = typed_column(type, chunks, owner);
   if (!column) return std::nullopt;
   return SourceColumn{std::move(*column)};

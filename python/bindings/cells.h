@@ -66,6 +66,10 @@ inline Column boolean_column(std::vector<std::int32_t> codes) {
   return Column::categories({}, std::move(codes), {"False", "True"});
 }
 
+// Whole numbers that a double would merge may be ids. Where they cannot stay integers, because some are
+// missing or unsigned, they travel as text, which is exact until the column proves to hold numbers.
+constexpr double kLargestExactWhole = 0x1p53;
+
 // One instant gives one double in whatever unit it is counted.
 inline double seconds_of(std::int64_t ticks, std::int64_t ticks_per_second) {
   const std::int64_t whole = ticks / ticks_per_second;

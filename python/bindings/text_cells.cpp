@@ -11,7 +11,15 @@
 namespace hornbeam::python {
 namespace {
 
-enum CellType : unsigned { kMissing = 1, kWhole = 2, kReal = 4, kBoolean = 8, kText = 16, kOther = 32 };
+enum CellType : unsigned {
+  kMissing = 1,
+  kWhole = 2,
+  kLong = 4,
+  kReal = 8,
+  kBoolean = 16,
+  kText = 32,
+  kOther = 64
+};
 
 PyObject* object_at(const Buffer& cells, std::size_t row) {
   PyObject* cell = nullptr;
@@ -25,8 +33,9 @@ CellType type_of(PyObject* cell) {
   if (PyBool_Check(cell)) return kBoolean;
   if (PyLong_Check(cell)) {
     int overflow = 0;
-    PyLong_AsLongLongAndOverflow(cell, &overflow);
-    return overflow == 0 ? kWhole : kOther;
+    const auto value = static_cast<double>(PyLong_AsLongLongAndOverflow(cell, &overflow));
+    if (overflow != 0) return kOther;
+    return std::abs(value) < kLargestExactWhole ? kWhole : kLong;
   }
   if (PyFloat_Check(cell)) return std::isnan(PyFloat_AS_DOUBLE(cell)) ? kMissing : kReal;
   return kOther;
@@ -59,6 +68,7 @@ std::int32_t code_of(PyObject* cell, LevelCoder& coder) {
     case kText:
       return PyUnicode_GET_LENGTH(cell) == 0 ? -1 : coder.code(utf8_of(cell));
     case kWhole:
+    case kLong:
       return coder.code(std::to_string(PyLong_AsLongLong(cell)));
     case kReal:
       return coder.code(format_number(PyFloat_AS_DOUBLE(cell)));
@@ -141,7 +151,8 @@ std::optional<SourceColumn> object_column(nb::handle array) {
   const auto only = [&](unsigned allowed) { return (types & ~allowed) == 0; };
 
   if ((types & kOther) != 0) return std::nullopt;
-  if (only(kWhole)) return SourceColumn{owning_column(convert_each<std::int64_t>(cells, PyLong_AsLongLong))};
+  if (only(kWhole | kLong))
+    return SourceColumn{owning_column(convert_each<std::int64_t>(cells, PyLong_AsLongLong))};
   if (only(kWhole | kReal | kMissing)) {
     return SourceColumn{owning_column(convert_each<double>(cells, number_of))};
   }

@@ -5,6 +5,7 @@ pandas, Polars or Arrow tables with numbers, text, categories, dates and missing
 """
 
 from hornbeam import _core
+from hornbeam._explain import PartialDependence, PermutationImportance
 from hornbeam._generated.bagging import BaggingClassifier, BaggingRegressor
 from hornbeam._generated.boosting import BoostingClassifier, BoostingRegressor
 from hornbeam._generated.forest import ForestClassifier, ForestRegressor
@@ -22,6 +23,8 @@ __all__ = [
     "ForestClassifier",
     "ForestRegressor",
     "HornbeamWarning",
+    "PartialDependence",
+    "PermutationImportance",
     "TreeClassifier",
     "TreeRegressor",
     "load",

@@ -5,8 +5,8 @@ Nothing here imports pandas, Polars or pyarrow: whoever passes one of their obje
 
 import datetime
 import decimal
-import numbers
 import sys
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,12 @@ def is_pandas(value: object, *class_names: str) -> bool:
     return pandas is not None and any(isinstance(value, getattr(pandas, name)) for name in class_names)
 
 
+def is_borrowable(values: NDArray[Any]) -> bool:
+    """Whether the array holds numbers that `borrowable` keeps exact."""
+    kind = values.dtype.kind
+    return kind in "fi" or (kind == "u" and (values.itemsize < 8 or values.max(initial=0) < 2**63))
+
+
 def borrowable(numbers: NDArray[Any]) -> NDArray[Any]:
     """The numbers in a type that the core reads in place: the same array, or the narrowest exact copy."""
     dtype = numbers.dtype
@@ -31,9 +37,7 @@ def borrowable(numbers: NDArray[Any]) -> NDArray[Any]:
         return numbers
     if dtype.kind == "f":
         return numbers.astype(np.float32 if dtype.itemsize <= 4 else np.float64)
-    if dtype.itemsize < 4:
-        return numbers.astype(np.int32)
-    return numbers.astype(np.int64 if numbers.max(initial=0) < 2**63 else np.float64)
+    return numbers.astype(np.int32 if dtype.itemsize < 4 else np.int64)
 
 
 def as_array(values: Any) -> NDArray[Any]:
@@ -73,7 +77,7 @@ def _from_numpy(values: NDArray[Any], name: str) -> _core.Column:
     if values.ndim != 1:
         raise ValueError(f"{name!r} should be a 1d array, with one value a row, not of shape {values.shape}.")
     kind = values.dtype.kind
-    if kind in "fiu":
+    if is_borrowable(values):
         return _core.number_column(borrowable(values))
     if kind == "b":
         return _core.boolean_column(values.astype(np.int32))
@@ -111,7 +115,10 @@ def _from_pandas(values: Any, name: str) -> _core.Column:
     if not values.isna().any():
         return _from_numpy(values.to_numpy(), name)
     if dtype.kind in "fiu":
-        return _from_numpy(values.to_numpy(np.float64, na_value=np.nan), name)
+        numbers = values.to_numpy(np.float64, na_value=np.nan)
+        # Whole numbers that a double would merge may be ids, and stay exact as objects.
+        if dtype.kind == "f" or not (np.abs(numbers) >= 2**53).any():
+            return _from_numpy(numbers, name)
     return _from_numpy(values.to_numpy(object, na_value=None), name)
 
 
@@ -136,9 +143,9 @@ def _plain(cell: Any, name: str) -> str | float | np.datetime64 | None:
         return float(np.timedelta64(cell) / np.timedelta64(1, "s"))
     if isinstance(cell, bool | np.bool_):
         return bool(cell)
-    if isinstance(cell, numbers.Integral) and -(2**63) <= int(cell) < 2**63:
-        return int(cell)
-    if isinstance(cell, numbers.Real | decimal.Decimal):
+    if isinstance(cell, Integral):
+        return int(cell) if -(2**63) <= int(cell) < 2**63 else str(cell)
+    if isinstance(cell, Real | decimal.Decimal):
         return None if cell != cell else float(cell)
     if isinstance(cell, bytes):
         return cell.decode()

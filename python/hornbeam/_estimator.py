@@ -12,13 +12,14 @@ from numpy.typing import NDArray
 from hornbeam import _core
 from hornbeam._base import Fitted, OutOfBag
 from hornbeam._columns import as_array
+from hornbeam._explain import Explaining
 from hornbeam._export import Exporting
 from hornbeam._protocol import EstimatorProtocol, default_parameters
 from hornbeam._settings import make_folds, make_parameters
 from hornbeam._tables import ColumnLike, TableLike, as_dataset, as_table, with_answers
 
 
-class Estimator(Exporting, EstimatorProtocol):
+class Estimator(Explaining, Exporting, EstimatorProtocol):
     """The methods of every estimator."""
 
     categorical_features: Any

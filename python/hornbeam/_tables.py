@@ -1,5 +1,6 @@
 """Tables as they come: arrays, rows, sparse matrices and data frames, as tables of the core."""
 
+import os
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral
@@ -9,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hornbeam import _core, _notices
-from hornbeam._columns import arrow_column, as_array, as_column, borrowable, is_pandas
+from hornbeam._columns import arrow_column, as_array, as_column, borrowable, is_borrowable, is_pandas
 
 # The libraries that hold tables share no type.
 TableLike: TypeAlias = Any
@@ -111,6 +112,8 @@ def _wanted(names: list[str], needed: frozenset[str] | None) -> frozenset[str]:
 def _not_a_table(X: object, shape: tuple[int, ...]) -> ValueError:
     if hasattr(X, "collect"):
         return ValueError("X is a lazy table. Call its collect() method first.")
+    if isinstance(X, str | os.PathLike):
+        return ValueError(f"X is the name {str(X)!r}, not a table: read it first, as with pandas.read_csv.")
     return ValueError(
         f"X should be a table of rows of equal length, but its shape is {shape}. Reshape your data: "
         "X.reshape(-1, 1) makes one column, and X.reshape(1, -1) one row."
@@ -123,7 +126,7 @@ def _from_array(X: NDArray[Any], needed: frozenset[str] | None) -> _core.Frame:
             return _from_mapping({name: X[name] for name in X.dtype.names}, needed)
         raise _not_a_table(X.item() if X.ndim == 0 else X, X.shape)
     table = _core.Frame(*X.shape)
-    if X.dtype.kind in "fiu":
+    if is_borrowable(X):
         table.put_numbers(borrowable(X).T)
     else:
         for position, values in enumerate(X.T):
@@ -165,7 +168,7 @@ def _from_pandas(X: Any, needed: frozenset[str] | None) -> _core.Frame:
     # of like columns in which pandas keeps them, as pyarrow does.
     for block in X._mgr.blocks:
         values, positions = block.values, block.mgr_locs.as_array.tolist()
-        if type(values) is np.ndarray and values.dtype.kind in "fiu":
+        if type(values) is np.ndarray and is_borrowable(values):
             table.put_numbers(borrowable(values), positions)
             continue
         for index, position in enumerate(positions):
