@@ -10,6 +10,7 @@ from hornbeam._generated.bagging import BaggingClassifier, BaggingRegressor
 from hornbeam._generated.boosting import BoostingClassifier, BoostingRegressor
 from hornbeam._generated.forest import ForestClassifier, ForestRegressor
 from hornbeam._generated.tree import TreeClassifier, TreeRegressor
+from hornbeam._import import from_model
 from hornbeam._load import load
 from hornbeam._notices import HornbeamWarning
 
@@ -27,5 +28,6 @@ __all__ = [
     "PermutationImportance",
     "TreeClassifier",
     "TreeRegressor",
+    "from_model",
     "load",
 ]
