@@ -31,6 +31,7 @@ target_include_directories(hornbeam PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DI
                                            $<INSTALL_INTERFACE:include> PRIVATE src)
 target_compile_features(hornbeam INTERFACE cxx_std_20)
 target_link_libraries(hornbeam PRIVATE $<BUILD_INTERFACE:hornbeam_dependencies>)
+target_precompile_headers(hornbeam PRIVATE ${precompiled_headers})
 set_property(SOURCE src/render/report.cpp PROPERTY COMPILE_DEFINITIONS HORNBEAM_VERSION="${PROJECT_VERSION}")
 
 # Each front end and the tests describe themselves.

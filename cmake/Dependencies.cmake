@@ -89,6 +89,7 @@ function(install_from_upstream name repository tag)
 endfunction()
 
 find_package(Threads REQUIRED)
+find_package(Iconv REQUIRED) # part of the C library on Linux
 find_missing()
 if(missing)
   install_from_conda(${missing})
@@ -111,7 +112,8 @@ add_library(hornbeam_dependencies INTERFACE)
 target_link_libraries(
   hornbeam_dependencies
   INTERFACE hwy::hwy hwy::hwy_contrib Taskflow::Taskflow Eigen3::Eigen fmt::fmt
-            nlohmann_json::nlohmann_json FastFloat::fast_float utf8proc::utf8proc ZLIB::ZLIB Threads::Threads)
+            nlohmann_json::nlohmann_json FastFloat::fast_float utf8proc::utf8proc ZLIB::ZLIB Iconv::Iconv
+            Threads::Threads)
 # Kernels are compiled for AVX-512, AVX2 and the baseline only: each further target costs as much build time
 # again and gains little. Scalable vectors cannot be members of a struct, so Arm uses NEON.
 target_compile_definitions(
