@@ -16,29 +16,76 @@ void score_into(const Predictor& held, const Table& table, const Out<T>& out, co
           [&](const PredictOptions& options) { (held.*Method)(table, {out.data(), out.size()}, options); });
 }
 
-// A service that scores one row at a time would spend most of its time on tables and threads. So one row of
-// floats, for a model that needs no translation of them, goes straight to the trees.
-std::optional<std::vector<double>> predict_row(const Predictor& held, nb::handle array) {
-  const Schema& schema = held.model().schema;
-  const Buffer cells(array);
-  const bool doubles = cells.format() == "d";
-  if (!doubles && cells.format() != "f") return std::nullopt;
-  if (cells.dimensions() != 2 || cells.size(0) != 1 || cells.size(1) != schema.columns.size()) {
-    return std::nullopt;
+// A service that scores one row at a time would spend most of its time on tables, threads and new arrays. So
+// one row of numbers, for a model that needs no translation of them, goes straight to the trees. The GIL,
+// held throughout, guards the two scratch rows.
+class RowScorer {
+ public:
+  // `result` is an array of the shape in which one row's prediction is returned.
+  RowScorer(const Predictor& held, const nb::object& result)
+      : held_(held),
+        array_type_(result.type()),
+        copy_result_(result.attr("copy")),
+        result_(result, true),
+        row_(schema().features.size()) {
+    const auto is_number = [](const Feature& feature) { return feature.kind == ColumnKind::number; };
+    applies_ = !schema().exposure_column && std::ranges::all_of(schema().features, is_number);
   }
-  if (schema.exposure_column) return std::nullopt;
 
-  std::vector<double> row(schema.features.size());
-  for (std::size_t at = 0; at < row.size(); ++at) {
-    const Feature& feature = schema.features[at];
-    if (feature.kind == ColumnKind::category) return std::nullopt;
-    const char* cell = cells.data() + cells.stride(1) * std::ptrdiff_t{feature.column};
-    row[at] = doubles ? *reinterpret_cast<const double*>(cell) : *reinterpret_cast<const float*>(cell);
+  // Both give None where X must go the general way.
+  nb::object prediction(nb::handle X) { return score(X) ? copy_result_() : nb::none(); }
+  std::optional<std::int32_t> best_class(nb::handle X) {
+    return score(X) ? std::optional(most_probable(result())) : std::nullopt;
   }
-  std::vector<double> prediction(held.width());
-  held.predict_row(row, prediction);
-  return prediction;
-}
+
+ private:
+  const Schema& schema() const { return held_.model().schema; }
+  std::span<double> result() const { return {reinterpret_cast<double*>(result_.data()), held_.width()}; }
+
+  bool score(nb::handle X) {
+    if (!applies_ || !(X.type().is(array_type_) ? read_array(X) : read_lists(X.ptr()))) return false;
+    held_.predict_row(row_, result());
+    return true;
+  }
+
+  bool read_array(nb::handle array) try {
+    const Buffer cells(array);
+    if (cells.dimensions() != 2 || cells.size(0) != 1 || cells.size(1) != schema().columns.size())
+      return false;
+    if (cells.format() == "d") return read_cells<double>(cells);
+    return cells.format() == "f" && read_cells<float>(cells);
+  } catch (const nb::python_error&) {
+    return false;  // NumPy lends no buffer of dates
+  }
+
+  template <class T>
+  bool read_cells(const Buffer& cells) {
+    for (std::size_t at = 0; at < row_.size(); ++at) {
+      const std::ptrdiff_t column = schema().features[at].column;
+      row_[at] = *reinterpret_cast<const T*>(cells.data() + cells.stride(1) * column);
+    }
+    return true;
+  }
+
+  bool read_lists(PyObject* rows) {
+    if (!PyList_CheckExact(rows) || PyList_GET_SIZE(rows) != 1) return false;
+    PyObject* cells = PyList_GET_ITEM(rows, 0);
+    if (!PyList_CheckExact(cells) || PyList_GET_SIZE(cells) != std::ssize(schema().columns)) return false;
+    for (std::size_t at = 0; at < row_.size(); ++at) {
+      PyObject* cell = PyList_GET_ITEM(cells, schema().features[at].column);
+      if (!(PyFloat_Check(cell) || PyLong_CheckExact(cell)) || !nb::try_cast(nb::handle(cell), row_[at]))
+        return false;
+    }
+    return true;
+  }
+
+  Predictor held_;
+  nb::handle array_type_;
+  nb::object copy_result_;
+  Buffer result_;
+  std::vector<double> row_;
+  bool applies_ = false;
+};
 
 // Where the target is constant, scikit-learn gives 1 for an exact prediction and 0 for any other.
 double r2_of(const Predictor& held, const Dataset& data, const JobSettings& job) {
@@ -60,8 +107,13 @@ const Bindings kBindings([](nb::module_& module) {
   def("predict_raw", &score_into<double, &Predictor::predict_raw>);
   def("predict_class", &score_into<std::int32_t, &Predictor::predict_class>);
   def("apply", &score_into<std::int32_t, &Predictor::apply>);
-  module.def("predict_row", &predict_row, "None where the row must go the general way.");
   module.def("r2", &r2_of, "model"_a, "data"_a, "job"_a);
+
+  nb::class_<RowScorer>(module, "RowScorer")
+      .def(nb::init<const Predictor&, const nb::object&>())
+      .def("prediction", &RowScorer::prediction, nb::arg().none(),
+           nb::sig("def prediction(self, X: object, /) -> numpy.typing.NDArray[numpy.float64] | None"))
+      .def("best_class", &RowScorer::best_class, nb::arg().none());
 
   nb::class_<Stages>(module, "Stages")
       .def_prop_ro("rounds_left", &Stages::rounds_left)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,16 +11,34 @@ from numpy.typing import NDArray
 from hornbeam import _core
 from hornbeam._tables import ColumnLike, TableLike, as_table, column_name, with_answers
 
+Job: TypeAlias = tuple[int | None, bool | None]  # n_jobs and verbose
+
 _LABEL_TYPES = {"text": object, "integer": np.int64, "boolean": np.bool_}
 
 
 class OutOfBag:
-    """A forest's training rows, and the predictions for them once somebody has asked."""
+    """A forest's training rows, and what has been computed from them so far."""
 
     def __init__(self, rows: _core.ForestRows) -> None:
-        self.rows = rows
-        self.predictions: NDArray[np.float64] | None = None
-        self.lock = threading.Lock()
+        self._rows = rows
+        self._lock = threading.RLock()
+        self._predictions: NDArray[np.float64] | None = None
+        self._with_importance: _core.Model | None = None
+
+    def predictions(self, job: Job) -> NDArray[np.float64]:
+        """Rows × outputs, flat. The first call also adds the figures and the curve to the forest's record."""
+        with self._lock:
+            if self._predictions is None:
+                self._predictions = self._rows.score(job)
+            return self._predictions
+
+    def model_with_importance(self, job: Job) -> _core.Model:
+        """The forest, with every out-of-bag figure in its record."""
+        with self._lock:
+            if self._with_importance is None:
+                self.predictions(job)
+                self._with_importance = self._rows.add_importance(job)
+            return self._with_importance
 
 
 class Fitted:
@@ -29,7 +47,9 @@ class Fitted:
     `label_dtype` is NumPy's code for the type in which the labels came, where that is known.
     """
 
-    def __init__(self, model: _core.Model, label_dtype: str | None = None) -> None:
+    def __init__(
+        self, model: _core.Model, label_dtype: str | None = None, out_of_bag: OutOfBag | None = None
+    ) -> None:
         self.model = model
         self.label_dtype = label_dtype
         self.columns = model.columns
@@ -37,7 +57,8 @@ class Fitted:
         self.classes = _labels(model, label_dtype)
         used = [*model.feature_columns, model.exposure_column]
         self.needed = frozenset(self.columns[at] for at in used if at is not None) if self.named else None
-        self.out_of_bag: OutOfBag | None = None
+        self.out_of_bag = out_of_bag
+        self.one_row = _core.RowScorer(model, np.empty((1, len(self.classes)) if len(self.classes) else 1))
 
 
 def _labels(model: _core.Model, dtype: str | None) -> NDArray[Any]:
@@ -76,7 +97,7 @@ class Base:
         return self._model
 
     @property
-    def _job(self) -> tuple[int | None, bool | None]:
+    def _job(self) -> Job:
         """What a binding hands to `run_job`."""
         return self.n_jobs, None if self.verbose is None else bool(self.verbose)
 

@@ -48,9 +48,7 @@ class Estimator(Explaining, Exporting, EstimatorProtocol):
         parameters = self._parameters(data.features.names)
         folds = make_folds(getattr(self, "cv", None), X, y, groups, data.features.rows)
         model, rows = _core.fit(data, parameters, validation, folds)
-        state = Fitted(model, _label_dtype(y, model))
-        state.out_of_bag = None if rows is None else OutOfBag(rows)
-        self._state = state
+        self._state = Fitted(model, _label_dtype(y, model), None if rows is None else OutOfBag(rows))
         return self
 
     @property
@@ -102,12 +100,6 @@ class Estimator(Explaining, Exporting, EstimatorProtocol):
         out = np.empty((table.rows, *width))
         kernel(self._model, table, out, self._job)
         return out
-
-    def _one_row(self, X: TableLike) -> list[float] | None:
-        """The prediction, if X is a single row that needs no conversion."""
-        if type(X) is np.ndarray and X.dtype.kind == "f":
-            return _core.predict_row(self._fitted.model, X)
-        return None
 
     def __getstate__(self) -> dict[str, Any]:
         state = dict(vars(self))
@@ -196,8 +188,7 @@ class Classifier(Estimator):
 
     def predict(self, X: TableLike) -> NDArray[Any]:
         """The most probable label of each row. Named columns are matched by name, and others by position."""
-        if (row := self._one_row(X)) is not None:
-            best = row.index(max(row))
+        if (best := self._fitted.one_row.best_class(X)) is not None:
             return self._state.classes[best : best + 1].copy()
         table = self._table(X)
         positions = np.empty(table.rows, dtype=np.int32)
@@ -206,8 +197,8 @@ class Classifier(Estimator):
 
     def predict_proba(self, X: TableLike) -> NDArray[np.float64]:
         """The probability of each class, as rows × classes, in the order of `classes_`."""
-        if (row := self._one_row(X)) is not None:
-            return np.array((row,))
+        if (row := self._fitted.one_row.prediction(X)) is not None:
+            return row
         return self._scores(_core.predict, X, self.n_classes_)
 
     def predict_log_proba(self, X: TableLike) -> NDArray[np.float64]:
@@ -236,8 +227,8 @@ class Regressor(Estimator):
 
         Named columns are matched by name, and others by position.
         """
-        if (row := self._one_row(X)) is not None:
-            return np.array(row)
+        if (row := self._fitted.one_row.prediction(X)) is not None:
+            return row
         return self._scores(_core.predict, X)
 
     def predict_rate(self, X: TableLike) -> NDArray[np.float64]:

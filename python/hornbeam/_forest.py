@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hornbeam import _core
-from hornbeam._base import OutOfBag
+from hornbeam._base import Fitted, OutOfBag
 from hornbeam._estimator import Classifier, Estimator, Regressor
 from hornbeam._tables import ColumnLike, TableLike
 
@@ -46,8 +46,8 @@ class Bagged(Estimator):
         return self._by_column(self._oob_importance("oob_importances_se_").standard_error)
 
     def _complete_model(self) -> _core.Model:
-        if self._fitted.out_of_bag is not None:
-            self._oob_predictions("")
+        if (kept := self._fitted.out_of_bag) is not None:
+            kept.predictions(self._job)
         return self._model
 
     def _kept_rows(self, name: str) -> OutOfBag:
@@ -60,11 +60,7 @@ class Bagged(Estimator):
         return kept
 
     def _oob_predictions(self, name: str) -> NDArray[np.float64]:
-        kept = self._kept_rows(name)
-        with kept.lock:
-            if kept.predictions is None:
-                kept.predictions = kept.rows.score(self._job)
-            return kept.predictions
+        return self._kept_rows(name).predictions(self._job)
 
     def _oob_curve(self, name: str) -> _core.Curve:
         curves = [curve for curve in self._complete_model().record.curves if curve.sample == _SAMPLE]
@@ -77,12 +73,9 @@ class Bagged(Estimator):
         return self._figure(metric, _SAMPLE)
 
     def _oob_importance(self, name: str) -> _core.PermutationImportance:
-        fitted = self._fitted
-        while (importance := fitted.model.record.oob_importance) is None:
+        while (importance := self._model.record.oob_importance) is None:
             kept = self._kept_rows(name)
-            with kept.lock:
-                if fitted.model.record.oob_importance is None:
-                    fitted.model = kept.rows.add_importance(self._job)
+            self._state = Fitted(kept.model_with_importance(self._job), self._state.label_dtype, kept)
         return importance
 
 
