@@ -1,0 +1,55 @@
+#include "assess/examples.h"
+
+#include <algorithm>
+
+#include "base/random.h"
+#include "loss/metrics.h"
+
+namespace hornbeam {
+
+std::vector<double> constant_of(const Targets& targets, const Schema& schema,
+                                std::span<const std::uint32_t> rows) {
+  std::vector<double> constant(std::max<std::size_t>(schema.classes.size(), 1), 0);
+  double total = 0;
+  for (const std::uint32_t row : rows) {
+    total += targets.weight(row) * targets.exposure(row);
+    if (schema.task == Task::classification) {
+      constant[static_cast<std::size_t>(targets.values[row])] += targets.weight(row);
+    } else {
+      constant.front() += targets.weight(row) * targets.values[row];
+    }
+  }
+  for (double& value : constant) value = total > 0 ? value / total : 0;
+  return constant;
+}
+
+Sample recognise_rows(const Predictor& predictor, const Dataset& data, const PredictOptions& options) {
+  const Model& model = predictor.model();
+  Targets targets = read_targets(data, model.schema);
+  if (targets.rows() != model.record.rows && weighted_rows(targets).size() != model.record.rows)
+    return Sample::test;
+  apply_class_weight(model.parameters.class_weight, model.schema, targets);
+  const std::vector<double> predictions = predictor.predict(data.features, {options.n_jobs, options.monitor});
+  for (const Figure& figure : figures_of({model.parameters, targets, predictions}, Sample::training)) {
+    const std::optional<double> recorded = model.record.figure(figure.metric, Sample::training);
+    if (recorded && std::abs(*recorded - figure.value) > 1e-6 * std::abs(figure.value)) return Sample::test;
+  }
+  return Sample::training;
+}
+
+std::vector<std::uint32_t> weighted_rows(const Targets& targets) {
+  std::vector<std::uint32_t> rows;
+  for (std::uint32_t row = 0; row < targets.rows(); ++row) {
+    if (targets.weight(row) > 0) rows.push_back(row);
+  }
+  return rows;
+}
+
+std::vector<std::uint32_t> draw_examples(std::vector<std::uint32_t> rows, std::size_t most) {
+  Random(0).shuffle(std::span(rows));
+  rows.resize(std::min(rows.size(), most));
+  std::ranges::sort(rows);
+  return rows;
+}
+
+}  // namespace hornbeam
