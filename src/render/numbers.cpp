@@ -40,7 +40,7 @@ double without_noise(double threshold, double margin) {
   const double clean = round_to_digits(threshold, kNoiselessDigits);
   const double shift = std::abs(clean - threshold);
   const bool is_noise = shift <= 2 * std::numeric_limits<double>::epsilon() * std::abs(threshold);
-  return is_noise && (margin == 0 || shift < margin) ? clean : threshold;
+  return is_noise && (std::isnan(margin) || shift < margin) ? clean : threshold;
 }
 
 }  // namespace
@@ -117,7 +117,8 @@ PrintedThreshold print_date_threshold(double threshold, double margin, Rounding 
   const double day = std::floor(threshold / kDay) * kDay;
   // A bare date will do where no training row falls in the rest of that day.
   const bool day_is_clear = threshold - day <= margin && day + kDay - threshold <= margin;
-  return {format_date(rounding == Rounding::readable && day_is_clear ? day : threshold)};
+  return {format_date(
+      rounding == Rounding::readable && day_is_clear && !is_time_of_day(threshold) ? day : threshold)};
 }
 
 }  // namespace hornbeam

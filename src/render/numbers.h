@@ -34,7 +34,8 @@ struct PrintedThreshold {
   bool strict = false;
 };
 
-// No training value lies within `margin` of the threshold; 0 if that is unknown.
+// No training value lies within `margin` of the threshold. An ensemble keeps no margins: with NaN, only
+// the noise of taking a midpoint is dropped.
 PrintedThreshold print_threshold(double threshold, double margin, Rounding rounding);
 PrintedThreshold print_date_threshold(double threshold, double margin, Rounding rounding);
 

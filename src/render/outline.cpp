@@ -67,6 +67,11 @@ std::string target_name(const Schema& schema) {
   return schema.target.empty() ? "target" : terminal_safe(schema.target);
 }
 
+std::string target_per_exposure(const Schema& schema) {
+  if (!schema.exposure_column) return target_name(schema);
+  return target_name(schema) + " per unit of " + terminal_safe(schema.columns[*schema.exposure_column]);
+}
+
 std::string Entry::leaf_label(std::string_view dash) const {
   return leaves() == 1 ? std::to_string(first_leaf) : fmt::format("{}{}{}", first_leaf, dash, last_leaf);
 }
@@ -137,10 +142,7 @@ std::string Outline::class_name(std::size_t position) const {
 }
 
 std::string Outline::value_title() const {
-  std::string title = target_name(schema());
-  if (const auto exposure = schema().exposure_column) {
-    title += " per unit of " + terminal_safe(schema().columns[*exposure]);
-  }
+  std::string title = target_per_exposure(schema());
   if (kind_ != ValueKind::step) return title;
   if (model_->link == Link::logistic) return "step in log odds of " + class_name(1);
   if (model_->link == Link::softmax) return "step in score of " + class_name(tree_->first_output);

@@ -81,5 +81,7 @@ class Outline {
 
 // The target's name, safe to print, or a word for a target that has none.
 std::string target_name(const Schema& schema);
+// The same, with "per unit of years" where there is an exposure.
+std::string target_per_exposure(const Schema& schema);
 
 }  // namespace hornbeam

@@ -62,7 +62,7 @@ std::vector<Tick> date_ticks(const Extent& extent, double rough) {
   namespace calendar = std::chrono;
   constexpr double kMonth = 30.436875 * kDay;
   std::vector<Tick> ticks;
-  if (rough < kMonth || std::max(-extent.low, extent.high) > 6e10) {
+  if (rough < kMonth || extent.low < -6e10 || extent.high > 2e11) {
     const double unit = rough > kDay / 2 ? kDay : rough > 1800 ? 3600 : 1;
     for (const double at : multiples(extent, unit * std::max(1.0, round_step(2 * rough / unit)))) {
       ticks.push_back({at, format_date(at)});

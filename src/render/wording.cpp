@@ -92,7 +92,7 @@ void Wording::narrow(Constraint& constraint, std::uint32_t node) const {
   if (split.kind() == NodeKind::threshold || split.kind() == NodeKind::oblique) {
     const double threshold =
         split.kind() == NodeKind::oblique ? tree_->projections[split.index()].threshold : split.threshold();
-    const double margin = 0;
+    const double margin = tree_->statistics.empty() ? std::nan("") : tree_->statistics[parents_[node]].margin;
     constraint.narrow_range({threshold, margin}, child == 0);
   } else {
     const auto listed = tree_->levels_of(split);
