@@ -87,6 +87,12 @@ std::string SqlDialect::key_of(std::string_view text) const {
                      text);
 }
 
+// DuckDB plans each long IN as a join, and takes minutes over a thousand of them.
+std::string SqlDialect::is_among(std::string_view text, std::string_view literals) const {
+  if (is(Name::duckdb)) return fmt::format("list_position([{}], {}) > 0", literals, text);
+  return fmt::format("{} IN ({})", text, literals);
+}
+
 std::string SqlDialect::nan_as_null(std::string_view number) const {
   return is(Name::sqlite) ? std::string(number) : fmt::format("nullif({}, 'NaN'::float8)", number);
 }

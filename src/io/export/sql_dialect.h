@@ -25,6 +25,8 @@ class SqlDialect {
   std::string as_text(std::string_view column) const;
   std::string key_of(std::string_view text) const;
 
+  // True where the text is one of the literals, which are joined by commas; otherwise false or NULL.
+  std::string is_among(std::string_view text, std::string_view literals) const;
   std::string nan_as_null(std::string_view number) const;
   std::string exp(std::string_view number) const;
   std::string_view greatest() const { return is(Name::sqlite) ? "max" : "greatest"; }

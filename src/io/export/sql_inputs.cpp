@@ -55,12 +55,13 @@ const std::string& SqlInputs::use(std::uint32_t feature) {
 }
 
 std::string SqlInputs::is_among(std::uint32_t feature, std::span<const std::uint32_t> levels) {
-  std::string test = use(feature) + " IN (";
+  const std::string& name = use(feature);
+  std::string literals;
   for (const std::uint32_t level : levels) {
-    if (level != levels.front()) test += ", ";
-    test += inputs_[feature].literals[level];
+    if (level != levels.front()) literals += ", ";
+    literals += inputs_[feature].literals[level];
   }
-  return test + ")";
+  return dialect_.is_among(name, literals);
 }
 
 std::vector<std::string> SqlInputs::columns() const {
