@@ -25,7 +25,7 @@ depend_on(fmt 12.0 CONDA fmt=12.2.0 GIT https://github.com/fmtlib/fmt 12.2.0
           OPTIONS -DFMT_TEST=OFF -DFMT_DOC=OFF -DFMT_MODULE=OFF)
 depend_on(nlohmann_json 3.11 CONDA nlohmann_json=3.12.0 GIT https://github.com/nlohmann/json v3.12.0
           OPTIONS -DJSON_BuildTests=OFF)
-depend_on(FastFloat 8.0 CONDA fast_float=8.1.0 GIT https://github.com/fastfloat/fast_float v8.1.0)
+depend_on(FastFloat 8.1 CONDA fast_float=8.1.0 GIT https://github.com/fastfloat/fast_float v8.1.0)
 depend_on(CLI11 2.7 CONDA cli11=2.7.2 GIT https://github.com/CLIUtils/CLI11 v2.7.2
           OPTIONS -DCLI11_BUILD_TESTS=OFF -DCLI11_BUILD_EXAMPLES=OFF -DCLI11_BUILD_DOCS=OFF)
 depend_on(utf8proc 2.11 CONDA libutf8proc=2.11.3 GIT https://github.com/JuliaStrings/utf8proc v2.11.3)
