@@ -171,6 +171,24 @@ std::optional<double> WrittenDate::value(std::optional<DateOrder> order) const {
   return in(DateOrder::dmy) == in(DateOrder::mdy) ? in(DateOrder::dmy) : std::nullopt;
 }
 
+bool read_iso_date(std::string_view text, double& seconds) {
+  constexpr std::size_t kDay = 10;
+  constexpr std::size_t kDayAndClock = 19;
+  if ((text.size() != kDay && text.size() != kDayAndClock) || text[4] != '-' || text[7] != '-') return false;
+  bool fits = true;
+  const auto pair_at = [&](std::size_t at, int limit) {
+    const int value = (text[at] - '0') * 10 + (text[at + 1] - '0');
+    fits = fits && is_digit(text[at]) && is_digit(text[at + 1]) && value < limit;
+    return value;
+  };
+  const Part year{pair_at(0, 100) * 100 + pair_at(2, 100), 4};
+  const auto day = midnight(year, {pair_at(5, 13), 2}, {pair_at(8, 32), 2});
+  seconds = day.value_or(0);
+  if (text.size() == kDay) return fits && day;
+  seconds += pair_at(11, 24) * 3600 + pair_at(14, 60) * 60 + pair_at(17, 60);
+  return fits && day && (text[kDay] == 'T' || text[kDay] == ' ') && text[13] == ':' && text[16] == ':';
+}
+
 std::optional<WrittenDate> parse_written_date(std::string_view text) {
   Cursor cursor(text);
   if (cursor.name(kWeekdays)) cursor.skip("., ");

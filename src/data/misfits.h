@@ -17,7 +17,7 @@ class Misfits {
   void add(const Misfits& other);
   std::size_t count() const { return count_; }
   // Messages give the commonest text as their example, and can say where it first is.
-  bool is_example(std::string_view text) const { return text == commonest_; }
+  std::string_view example() const { return commonest_; }
   void set_place(std::string place) { place_ = std::move(place); }
 
   // Refuses a batch of `rows` rows, of which `fitting` hold a value that the model knows.

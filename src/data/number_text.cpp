@@ -121,7 +121,10 @@ bool is_unit_after(std::string_view unit, bool spaced) {
 }  // namespace
 
 bool spells_missing(std::string_view text) {
-  if (text.size() > kLongestMarker) return false;
+  constexpr std::string_view kInitials = "?(<\\-#nNeE";
+  if (text.size() > kLongestMarker ||
+      (!text.empty() && std::ranges::find(kInitials, text[0]) == kInitials.end()))
+    return false;
   const bool too_narrow = text.starts_with("###") && text.find_first_not_of('#') == std::string_view::npos;
   return too_narrow || listed(kMissingInThisCase, text) || listed(kMissing, level_key(text));
 }

@@ -61,6 +61,18 @@ class Settler {
 
   std::span<std::string> texts() { return texts_; }
 
+  // Returns whether any text changed.
+  bool normalise() {
+    bool any = false;
+    for (std::string& text : texts_) {
+      std::string normal = normal_text(text);
+      if (normal == text) continue;
+      text = std::move(normal);
+      any = true;
+    }
+    return any;
+  }
+
   // Returns whether any row was dropped.
   template <class Test>
   bool drop(const Test& test) {
@@ -76,6 +88,21 @@ class Settler {
     constexpr std::size_t kCheap = 10'000;
     return texts_.size() < kCheap ||
            texts_.size() * 2 < std::accumulate(counts_.begin(), counts_.end(), std::size_t{0});
+  }
+
+  // Where texts are plain ASCII in one case, as codes are, no two can be the same level.
+  bool could_differ_in_spelling() const {
+    bool upper = false;
+    bool lower = false;
+    bool other = false;
+    for (const std::string& text : texts_) {
+      for (const char c : text) {
+        upper |= is_upper(c);
+        lower |= is_lower(c);
+        other |= static_cast<signed char>(c) <= ' ' || c == '.';
+      }
+    }
+    return other || (upper && lower);
   }
 
   void join_forms() {
@@ -154,9 +181,7 @@ SettledLevels settle_levels(std::string_view name, std::vector<std::string> text
   const bool among_values =
       !survey.empty() && (survey.kind() != ColumnKind::category || survey.mostly_numbers());
   Settler settler(std::move(texts), counts);
-  if (file) {
-    for (std::string& text : settler.texts()) text = normal_text(text);
-  }
+  const bool respelled = file && settler.normalise();
   settler.drop([&](std::string_view text) {
     return conventions.lists_as_missing(text) ||
            (among_values ? spells_no_value(text) : spells_missing(text));
@@ -164,7 +189,7 @@ SettledLevels settle_levels(std::string_view name, std::vector<std::string> text
   const bool has_na = file && !as_given && std::ranges::find(settler.texts(), "NA") != settler.texts().end();
   const bool dropped_na = has_na && !na_is_a_code(settler.texts()) &&
                           settler.drop([](std::string_view text) { return text == "NA"; });
-  if (settler.has_recurring_texts()) {
+  if (settler.has_recurring_texts() && (respelled || settler.could_differ_in_spelling())) {
     settler.join_forms();
     if (!as_given) settler.join_cases(name, conventions, notices);
   }

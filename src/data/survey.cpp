@@ -21,7 +21,7 @@ bool is_word(std::string_view unit) {
 
 }  // namespace
 
-std::optional<double> Notation::parse(std::string_view text) const {
+std::optional<double> Notation::parse(std::string_view text, ParsedCells* evidence) const {
   if (kind == ColumnKind::date) {
     const auto date = parse_written_date(text);
     return date ? date->value(date_order) : std::nullopt;
@@ -29,13 +29,9 @@ std::optional<double> Notation::parse(std::string_view text) const {
   if (const auto plain = decimal == '.' ? parse_plain_number(text) : std::nullopt) return plain;
   const auto number = parse_written_number(text);
   if (!number || (!number->unit.empty() && number->unit != unit)) return std::nullopt;
+  if (evidence != nullptr && !number->with_comma) ++evidence->only_point;
+  if (evidence != nullptr && !number->with_point) ++evidence->only_comma;
   return number->value(decimal);
-}
-
-std::optional<double> Notation::learn_and_parse(std::string_view text) {
-  const auto number = kind == ColumnKind::number && decimal == 0 ? parse_written_number(text) : std::nullopt;
-  if (number && !(number->with_point && number->with_comma)) decimal = number->with_point ? '.' : ',';
-  return parse(text);
 }
 
 bool Conventions::lists_as_missing(std::string_view text) const {
@@ -69,7 +65,10 @@ Survey::Survey(std::span<const std::string> texts, std::span<const std::uint32_t
   }
 }
 
-void Survey::add_values(std::size_t rows) {
+void Survey::add_values(const ParsedCells& parsed) {
+  const std::size_t rows = parsed.rows;
+  only_point_ += parsed.only_point;
+  only_comma_ += parsed.only_comma;
   Tally& tally = given_kind_ == ColumnKind::date ? dates_ : numbers_by_unit_[""];
   tally = {tally.rows + rows, tally.texts + rows};
   rows_ += rows;

@@ -16,6 +16,13 @@
 
 namespace hornbeam {
 
+// Cells that were parsed without their texts being kept.
+struct ParsedCells {
+  std::size_t rows = 0;
+  std::size_t only_point = 0;  // rows whose decimal mark can only be this
+  std::size_t only_comma = 0;
+};
+
 // How the values of one column are written.
 struct Notation {
   ColumnKind kind = ColumnKind::category;
@@ -24,9 +31,8 @@ struct Notation {
   std::optional<DateOrder> date_order;
 
   // Takes trimmed text. Gives nothing for a word, or for a value that this notation leaves ambiguous.
-  std::optional<double> parse(std::string_view text) const;
-  // The same, but a number that can have only one decimal mark settles an open one.
-  std::optional<double> learn_and_parse(std::string_view text);
+  // Notes in `evidence` a number that can have only one decimal mark.
+  std::optional<double> parse(std::string_view text, ParsedCells* evidence = nullptr) const;
 };
 
 // What is known of a table beyond one column.
@@ -39,6 +45,7 @@ struct Conventions {
   std::optional<DateOrder> seen_date_order;
   std::vector<std::string> missing;  // further texts for a missing value
 
+  char likelier_decimal() const { return separator == ';' ? ',' : '.'; }
   bool lists_as_missing(std::string_view text) const;
   std::string describe_column(std::string_view name) const;
 };
@@ -48,8 +55,8 @@ class Survey {
   // `counts` gives each text's rows. With `kind`, the column is known to be of that kind.
   Survey(std::span<const std::string> texts, std::span<const std::uint32_t> counts,
          const Conventions& conventions, std::optional<ColumnKind> kind = std::nullopt);
-  // Rows of the known kind that were read before their texts could be collected.
-  void add_values(std::size_t rows);
+  // These must be of the known kind.
+  void add_values(const ParsedCells& parsed);
 
   // Numbers or dates if all but a few stray cells are.
   ColumnKind kind() const;

@@ -1,4 +1,4 @@
-// Reading a file to score, a round of chunks at a time.
+// Reading a file to score, a batch at a time.
 #include <algorithm>
 #include <numeric>
 
@@ -38,20 +38,15 @@ CsvBatches::~CsvBatches() = default;
 const std::vector<std::string>& CsvBatches::kept_names() const { return state_->kept_names; }
 
 std::optional<CsvBatch> CsvBatches::next() {
-  csv::Reader& reader = state_->reader;
-  const std::size_t rows_before = reader.rows();
-  while (reader.rows() == rows_before) {
-    if (!reader.read_round(false)) return std::nullopt;
-  }
-  CsvBatch batch{csv::take_table(reader, state_->wanted), {}};
-  for (const std::size_t position : state_->kept) {
-    std::vector<std::string>& texts = batch.kept.emplace_back();
-    texts.reserve(reader.rows() - rows_before);
-    for (const csv::Chunk& chunk : reader.round()) {
+  CsvBatch batch{.kept = std::vector<std::vector<std::string>>(state_->kept.size())};
+  const auto keep = [&](const csv::Chunk& chunk) {
+    for (std::size_t i = 0; i < batch.kept.size(); ++i) {
       for (const csv::Record& row : chunk.records)
-        texts.emplace_back(chunk.view(chunk.fields_of(row)[position]));
+        batch.kept[i].emplace_back(chunk.view(chunk.fields_of(row)[state_->kept[i]]));
     }
-  }
+  };
+  if (!state_->reader.read_batch(keep)) return std::nullopt;
+  batch.table = csv::take_table(state_->reader, state_->wanted);
   return batch;
 }
 

@@ -38,7 +38,8 @@ struct Fault {
   std::string problem;  // follows "line 12 of credit.csv"
 };
 
-struct Chunk {
+// Aligned, so that the chunks of two threads share no cache line.
+struct alignas(128) Chunk {
   // Readable bytes follow the text, so that a vector load may start anywhere in a field.
   static constexpr std::size_t kPadding = 64;
 

@@ -22,6 +22,7 @@ void Chunker::fill(std::string& text, std::size_t size) {
   while (filled < size && !ended_) {
     const std::size_t count = source_->read(std::span(text).subspan(filled));
     filled += count;
+    bytes_read_ += count;
     ended_ = count == 0;
   }
   text.resize(filled);
@@ -42,6 +43,17 @@ void Chunker::skip_byte_order_mark() {
   constexpr std::string_view kMark = "\ufeff";
   fill(pending_, kHeadBytes);
   if (pending_.starts_with(kMark)) skip_bytes(kMark.size());
+}
+
+bool Chunker::ends_within(std::size_t bytes) {
+  fill(pending_, bytes);
+  return ended_;
+}
+
+std::optional<double> Chunker::progress() const {
+  const auto read = source_->progress();
+  if (!read) return std::nullopt;
+  return *read * (1 - static_cast<double>(pending_.size()) / static_cast<double>(bytes_read_ + 1));
 }
 
 void Chunker::skip_line() {

@@ -25,14 +25,17 @@ class Chunker {
 
   // Sets the chunk's text to about `bytes` bytes. The last chunk holds the file's last few lines together.
   void next(std::size_t bytes, const Dialect& dialect, Chunk& chunk);
+  bool ends_within(std::size_t bytes);
   bool done() const { return ended_ && pending_.empty(); }
-  std::optional<double> progress() const { return source_->progress(); }
+  // The share of the source that chunks have taken, where its length is known.
+  std::optional<double> progress() const;
 
  private:
   void fill(std::string& text, std::size_t size);
 
   std::unique_ptr<ByteSource> source_;
   std::string pending_;
+  std::size_t bytes_read_ = 0;
   bool ended_ = false;
 };
 

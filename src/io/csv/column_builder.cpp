@@ -3,14 +3,15 @@
 #include <fast_float/fast_float.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
-#include <memory>
+#include <numeric>
 #include <utility>
 
+#include "data/date_text.h"
 #include "data/levels.h"
 #include "data/number_text.h"
-#include "hornbeam/text.h"
 #include "io/csv/short_number.h"
 
 namespace hornbeam::csv {
@@ -19,160 +20,175 @@ namespace {
 constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
 
 template <class T>
-void grow(Buffer<T>& buffer, std::size_t used, std::size_t needed, std::size_t expected) {
-  if (needed <= buffer.size()) return;
-  Buffer<T> larger(std::max(needed, expected));
+void grow_buffer(Buffer<T>& buffer, std::size_t used, std::size_t capacity) {
+  Buffer<T> larger(capacity);
   std::copy_n(buffer.data(), used, larger.data());
   buffer = std::move(larger);
-}
-
-template <class T>
-Column make_column(std::string name, ColumnKind kind, std::size_t rows, Buffer<T>& cells) {
-  auto owned = std::make_shared<const Buffer<T>>(std::exchange(cells, {}));
-  return {std::move(name), kind, rows, Strided<T>{owned->data()}, {}, owned};
 }
 
 bool read_long_number(std::string_view text, char decimal, double& value) {
   const fast_float::parse_options options(fast_float::chars_format::general, decimal);
   const auto [end, error] =
       fast_float::from_chars_advanced(text.data(), text.data() + text.size(), value, options);
-  return error == std::errc() && end == text.data() + text.size() && !std::isnan(value);
+  return error == std::errc() && end == text.data() + text.size() &&
+         value >= 0;  // not NaN, nor a second minus
 }
+
+// Signs are as hard to predict as lengths, so the sign takes no branch either.
+inline bool read_number(std::string_view text, char decimal, double& value) {
+  const auto minus = static_cast<std::uint64_t>(text.front() == '-');
+  text.remove_prefix(minus);
+  double magnitude = 0;
+  if (!read_short_number(text, decimal, magnitude) && !read_long_number(text, decimal, magnitude))
+    return false;
+  value = std::bit_cast<double>(std::bit_cast<std::uint64_t>(magnitude) | minus << 63);
+  return true;
+}
+
+// Turns the lanes' codes into one set, in order of first appearance, and counts the texts' rows.
+class Renumbering {
+ public:
+  explicit Renumbering(std::span<Dictionary* const> dictionaries) : ids_(dictionaries.size()) {
+    Dictionary& all = *dictionaries.front();
+    ids_.front().resize(all.size());
+    std::iota(ids_.front().begin(), ids_.front().end(), 0);
+    for (std::size_t lane = 1; lane < ids_.size(); ++lane) {
+      for (const std::string& text : dictionaries[lane]->take_texts())
+        ids_[lane].push_back(all.code_of(text));
+    }
+    texts_ = all.take_texts();
+    tallies_.resize(texts_.size());
+  }
+
+  void renumber(std::size_t lane, std::span<std::int32_t> codes) {
+    const std::int32_t* ids = ids_[lane].data();
+    Tally* tallies = tallies_.data();
+    for (std::int32_t& code : codes) {
+      if (code < 0) continue;
+      Tally& tally = tallies[ids[code]];
+      if (tally.rows++ == 0) [[unlikely]]
+        tally.code = next_code_++;
+      code = tally.code;
+    }
+  }
+
+  void finish(RawColumn& column) && {
+    column.texts.resize(texts_.size());
+    column.counts.resize(texts_.size());
+    for (std::size_t id = 0; id < texts_.size(); ++id) {
+      column.texts[tallies_[id].code] = std::move(texts_[id]);
+      column.counts[tallies_[id].code] = tallies_[id].rows;
+    }
+  }
+
+ private:
+  struct Tally {
+    std::int32_t code = 0;
+    std::uint32_t rows = 0;
+  };
+
+  std::vector<std::vector<std::int32_t>> ids_;  // by lane and the lane's code
+  std::vector<std::string> texts_;              // by id, as are the tallies
+  std::vector<Tally> tallies_;
+  std::int32_t next_code_ = 0;
+};
 
 }  // namespace
 
-std::string_view bare_text(std::string_view cell) {
-  if (!cell.empty() &&
-      (static_cast<signed char>(cell.front()) <= ' ' || static_cast<signed char>(cell.back()) <= ' '))
-    cell = trim(cell);
-  if (cell.size() >= 3 && cell.starts_with("=\"") && cell.ends_with('"')) [[unlikely]]
-    return cell.substr(2, cell.size() - 3);
-  return cell;
-}
+ColumnBuilder::ColumnBuilder(std::size_t position, const Notation& notation, const Conventions& conventions,
+                             std::size_t lanes)
+    : position_(position), conventions_(&conventions), column_{.notation = notation}, lanes_(lanes) {}
 
-Column RawColumn::to_values(std::string name, ColumnKind kind, std::span<const double> value_of_text) {
-  if (!has_values()) {
-    values_ = Buffer<double>(rows_);
-    for (std::size_t row = 0; row < rows_; ++row)
-      values_[row] = codes_[row] < 0 ? kMissing : value_of_text[codes_[row]];
-    codes_ = {};
-  }
-  for (const auto [row, text] : odd_cells_) values_[row] = value_of_text[text];
-  return make_column(std::move(name), kind, rows_, values_);
-}
-
-Column RawColumn::to_categories(std::string name, std::span<const std::int32_t> code_of_text,
-                                std::vector<std::string> levels) {
-  for (std::int32_t& code : codes_.span().first(rows_)) code = code < 0 ? kMissingCode : code_of_text[code];
-  Column column = make_column(std::move(name), ColumnKind::category, rows_, codes_);
-  column.levels = std::move(levels);
-  return column;
-}
-
-void RawColumn::make_all_texts() {
-  if (!has_values()) return;
-  const Column spelled = as_categories(make_column("", notation.kind, rows_, values_));
-  const Strided<std::int32_t> codes = codes_of(spelled);
-  codes_ = Buffer<std::int32_t>(rows_);
-  for (std::size_t row = 0; row < rows_; ++row)
-    codes_[row] = codes[row] < 0 ? kMissingCode : codes[row] + static_cast<std::int32_t>(texts.size());
-  for (const auto [row, text] : std::exchange(odd_cells_, {})) codes_[row] = text;
-  const std::vector<std::uint32_t> spelled_counts = count_levels(spelled);
-  texts.insert(texts.end(), spelled.levels.begin(), spelled.levels.end());
-  counts.insert(counts.end(), spelled_counts.begin(), spelled_counts.end());
-  notation = {};
-  parsed = 0;
-}
-
-std::size_t RawColumn::first_row(const std::vector<bool>& texts_wanted) const {
-  for (const auto [row, text] : odd_cells_) {
-    if (texts_wanted[text]) return row;
-  }
-  for (std::size_t row = 0; !has_values() && row < rows_; ++row) {
-    if (codes_[row] >= 0 && texts_wanted[codes_[row]]) return row;
-  }
-  return 0;
-}
-
-ColumnBuilder::ColumnBuilder(std::size_t position, const Notation& notation, const Conventions& conventions)
-    : position_(position), conventions_(&conventions) {
-  column_.notation = notation;
-}
-
-void ColumnBuilder::reserve(std::size_t rows, std::size_t expected) {
+void ColumnBuilder::grow(std::size_t used, std::size_t capacity) {
   if (column_.has_values()) {
-    grow(column_.values_, column_.rows_, column_.rows_ + rows, expected);
+    grow_buffer(column_.values, used, capacity);
   } else {
-    grow(column_.codes_, column_.rows_, column_.rows_ + rows, expected);
+    grow_buffer(column_.codes, used, capacity);
   }
 }
 
-void ColumnBuilder::append(const Chunk& chunk, std::span<const Record> rows) {
-  if (column_.has_values()) {
-    append_values(chunk, rows);
-  } else {
-    const Field* fields = chunk.fields.data() + position_;
-    std::int32_t* out = column_.codes_.data() + column_.rows_;
-    for (const Record& row : rows) {
-      const std::string_view text = bare_text(chunk.view(fields[row.first_field]));
-      *out++ = text.empty() ? kMissingCode : dictionary_.code_of(text);
-    }
-  }
-  column_.rows_ += rows.size();
-}
-
-void ColumnBuilder::append_values(const Chunk& chunk, std::span<const Record> rows) {
+template <class Read>
+void ColumnBuilder::fill_values(Lane& lane, const Chunk& chunk, std::span<const Record> records,
+                                std::size_t first_row, const Read& read_plain) {
   const Field* fields = chunk.fields.data() + position_;
   const char* text = chunk.text.data();
-  double* out = column_.values_.data() + column_.rows_;
-  const bool plain = column_.notation.kind == ColumnKind::number && conventions_->missing.empty();
-  // While the decimal mark is open, a digit stands in for it, so that only whole numbers are plain.
-  const char decimal = column_.notation.decimal != 0 ? column_.notation.decimal : '0';
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    const Field field = fields[rows[i].first_field];
+  double* out = column_.values.data() + first_row;
+  for (std::size_t i = 0; i < records.size(); ++i) {
+    const Field field = fields[records[i].first_field];
     const std::string_view cell(text + field.begin, field.size);
-    if (plain && read_short_number(cell, decimal, out[i])) continue;
     if (cell.empty()) {
       out[i] = kMissing;
-      ++empty_cells_;
-    } else if (!plain || decimal == '0' || !read_long_number(cell, decimal, out[i])) {
-      out[i] = read_value(bare_text(cell), column_.rows_ + i);
+      ++lane.empty_cells;
+    } else if (!read_plain(cell, out[i])) [[unlikely]] {
+      out[i] = read_value(lane, bare_text(cell), first_row + i);
     }
   }
 }
 
-double ColumnBuilder::read_value(std::string_view text, std::size_t row) {
+void ColumnBuilder::fill(std::size_t lane_index, const Chunk& chunk, std::span<const Record> records,
+                         std::size_t first_row) {
+  Lane& lane = lanes_[lane_index];
+  const auto fill_with = [&](const auto& read) { fill_values(lane, chunk, records, first_row, read); };
+  const char decimal = column_.notation.decimal;
+  if (!column_.has_values()) {
+    const Field* fields = chunk.fields.data() + position_;
+    std::int32_t* out = column_.codes.data() + first_row;
+    for (const Record& record : records) {
+      const std::string_view text = bare_text(chunk.view(fields[record.first_field]));
+      *out++ = text.empty() ? kMissingCode : lane.dictionary.code_of(text);
+    }
+  } else if (column_.notation.kind == ColumnKind::date && conventions_->missing.empty()) {
+    fill_with(read_iso_date);
+  } else if (decimal != 0 && conventions_->missing.empty()) {
+    fill_with([decimal](std::string_view cell, double& value) { return read_number(cell, decimal, value); });
+  } else {
+    // With the decimal mark still open, the likelier one is tried, except before just three digits.
+    const char mark = decimal != 0 ? decimal : conventions_->likelier_decimal();
+    fill_with([&](std::string_view cell, double& value) {
+      if (decimal == 0 && cell.size() > 4 && cell[cell.size() - 4] == mark) return false;
+      if (column_.notation.kind == ColumnKind::date || conventions_->lists_as_missing(cell)) return false;
+      if (!read_number(cell, mark, value)) return false;
+      if (value != std::trunc(value)) ++(mark == '.' ? lane.parsed.only_point : lane.parsed.only_comma);
+      return true;
+    });
+  }
+}
+
+double ColumnBuilder::read_value(Lane& lane, std::string_view text, std::size_t row) const {
   if (text.empty()) {
-    ++empty_cells_;
+    ++lane.empty_cells;
     return kMissing;
   }
-  if (text != last_odd_text_ && !conventions_->lists_as_missing(text)) {
-    if (const auto value = column_.notation.learn_and_parse(text)) return *value;
-    last_odd_text_ = text;
+  if (text != lane.last_odd_text && !conventions_->lists_as_missing(text)) {
+    if (const auto value = column_.notation.parse(text, &lane.parsed)) return *value;
+    lane.last_odd_text = text;
   }
-  column_.odd_cells_.push_back({static_cast<std::uint32_t>(row), dictionary_.code_of(text)});
+  lane.odd_cells.push_back({static_cast<std::uint32_t>(row), lane.dictionary.code_of(text)});
   return kMissing;
 }
 
-RawColumn ColumnBuilder::take() {
-  RawColumn column = std::exchange(column_, {});
-  column_.notation = column.notation;
-  column.texts = dictionary_.take_texts();
-  column.counts.resize(column.texts.size());
-  if (column.has_values()) {
-    for (const auto [row, text] : column.odd_cells_) ++column.counts[text];
-    column.parsed = column.rows_ - column.odd_cells_.size() - std::exchange(empty_cells_, 0);
-  } else {
-    for (std::size_t row = 0; row < column.rows_; ++row) {
-      if (column.codes_[row] >= 0) ++column.counts[column.codes_[row]];
-    }
+RawColumn ColumnBuilder::take(std::span<const Stretch> stretches) {
+  RawColumn column = std::exchange(column_, {.notation = column_.notation});
+  std::vector<Dictionary*> dictionaries;
+  for (Lane& lane : lanes_) dictionaries.push_back(&lane.dictionary);
+  Renumbering renumbering(dictionaries);
+  std::vector<std::size_t> next_odd(lanes_.size());
+  for (const auto [lane, rows] : stretches) {
+    if (!column.has_values()) renumbering.renumber(lane, column.codes.span().subspan(column.rows, rows));
+    column.rows += rows;
+    const std::vector<OddCell>& odd = lanes_[lane].odd_cells;
+    for (std::size_t& i = next_odd[lane]; i < odd.size() && odd[i].row < column.rows; ++i)
+      renumbering.renumber(lane, {&column.odd_cells.emplace_back(odd[i]).text, 1});
+  }
+  std::move(renumbering).finish(column);
+  if (column.has_values()) column.parsed.rows = column.rows - column.odd_cells.size();
+  for (Lane& lane : lanes_) {
+    column.parsed.rows -= lane.empty_cells;
+    column.parsed.only_point += lane.parsed.only_point;
+    column.parsed.only_comma += lane.parsed.only_comma;
+    lane = {};
   }
   return column;
-}
-
-void ColumnBuilder::adopt(const Notation& notation) {
-  column_.notation = notation;
-  last_odd_text_.clear();
 }
 
 }  // namespace hornbeam::csv

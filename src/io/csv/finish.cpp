@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <exception>
+#include <memory>
 #include <unordered_set>
 #include <utility>
 
@@ -15,11 +17,11 @@ namespace {
 // One column on its way from cells to a `Column`.
 class Finisher {
  public:
-  Finisher(ColumnBuilder& builder, Wanted& wanted, const Conventions& conventions)
+  Finisher(ColumnBuilder& builder, Wanted& wanted, const Reader& reader)
       : builder_(builder),
         wanted_(wanted),
-        conventions_(conventions),
-        raw_(builder.take()),
+        conventions_(reader.conventions()),
+        raw_(builder.take(reader.stretches())),
         survey_(take_survey()) {}
 
   const Survey& survey() const { return survey_; }
@@ -35,9 +37,9 @@ class Finisher {
     if (wanted_.feature != nullptr && wanted_.feature->kind == ColumnKind::category)
       return {{}, {}, conventions_};
     std::optional<ColumnKind> kind;
-    if (wanted_.feature != nullptr || raw_.parsed > 0) kind = raw_.notation.kind;
+    if (wanted_.feature != nullptr || raw_.parsed.rows > 0) kind = raw_.notation.kind;
     Survey survey(raw_.texts, raw_.counts, conventions_, kind);
-    if (raw_.parsed > 0) survey.add_values(raw_.parsed);
+    if (raw_.parsed.rows > 0) survey.add_values(raw_.parsed);
     return survey;
   }
 
@@ -46,13 +48,12 @@ class Finisher {
   // Notes where the first misfit is, and adds the batch's to the column's.
   void count(Meanings& meanings, const Table& table) {
     if (meanings.misfits.count() > 0) {
-      std::vector<bool> is_misfit(raw_.texts.size());
-      for (std::size_t i = 0; i < is_misfit.size(); ++i)
-        is_misfit[i] = meanings.misfits.is_example(raw_.texts[i]);
-      meanings.misfits.set_place(table.describe_row(raw_.first_row(is_misfit)));
+      const auto example =
+          std::ranges::find(raw_.texts, meanings.misfits.example(), trim) - raw_.texts.begin();
+      meanings.misfits.set_place(table.describe_row(raw_.first_row_of(static_cast<std::int32_t>(example))));
     }
     wanted_.misfits.add(meanings.misfits);
-    wanted_.fitting += meanings.fitting + raw_.parsed;
+    wanted_.fitting += meanings.fitting + raw_.parsed.rows;
   }
 
   Column finish_values(const Table& table) {
@@ -134,20 +135,25 @@ void plan_columns(Reader& reader, std::span<const Wanted> wanted) {
 }
 
 Table take_table(Reader& reader, std::span<Wanted> wanted) {
-  Table table{.locate_row = reader.take_locator()};
-  std::vector<Finisher> finishers;
-  finishers.reserve(wanted.size());
-  for (std::size_t i = 0; i < wanted.size(); ++i) {
-    reader.executor().checkpoint();
-    const Finisher& finisher = finishers.emplace_back(reader.builders()[i], wanted[i], reader.conventions());
-    reader.learn_from(finisher.survey(), finisher.kind());
-  }
-  table.columns.reserve(wanted.size());
-  for (std::size_t i = 0; i < wanted.size(); ++i) {
-    reader.executor().checkpoint();
-    table.columns.push_back(finishers[i].finish(table));
-    if (wanted[i].feature != nullptr)
-      wanted[i].misfits.check(*wanted[i].feature, reader.rows(), wanted[i].fitting);
+  std::vector<std::unique_ptr<Finisher>> finishers(wanted.size());
+  reader.for_each(wanted.size(), [&](std::size_t i) {
+    finishers[i] = std::make_unique<Finisher>(reader.builders()[i], wanted[i], reader);
+  });
+  Table table{.columns = std::vector<Column>(wanted.size()), .locate_row = reader.end_batch()};
+  for (const auto& finisher : finishers) reader.learn_from(finisher->survey(), finisher->kind());
+  // Of several faults, the one to report is the first column's, not the quickest thread's.
+  std::vector<std::exception_ptr> faults(wanted.size());
+  reader.for_each(wanted.size(), [&](std::size_t i) {
+    try {
+      table.columns[i] = finishers[i]->finish(table);
+      if (wanted[i].feature != nullptr)
+        wanted[i].misfits.check(*wanted[i].feature, reader.rows(), wanted[i].fitting);
+    } catch (const Error&) {
+      faults[i] = std::current_exception();
+    }
+  });
+  for (const std::exception_ptr& fault : faults) {
+    if (fault) std::rethrow_exception(fault);
   }
   return table;
 }

@@ -27,8 +27,7 @@ std::vector<bool> mark(const Reader& reader, std::span<const std::string> entrie
 // Returns a column for each of the file's; one that was not wanted has only missing cells.
 CsvTable read_all_rows(Reader& reader, std::span<Wanted> wanted) {
   plan_columns(reader, wanted);
-  while (reader.read_round(true)) {
-  }
+  reader.read_all();
   if (reader.rows() == 0) fail(ErrorKind::data, "{} has column names but no rows.", reader.name());
   Table table = take_table(reader, wanted);
   static constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();

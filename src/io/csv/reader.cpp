@@ -1,12 +1,16 @@
 #include "io/csv/reader.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <array>
+#include <mutex>
+#include <shared_mutex>
 #include <utility>
 
-#include "base/fail.h"
-#include "data/limits.h"
 #include "hornbeam/text.h"
 #include "io/csv/dialect.h"
+#include "io/csv/turns.h"
 
 namespace hornbeam::csv {
 namespace {
@@ -33,6 +37,23 @@ Survey survey_sample(const Chunk& sample, const Request& request, const Conventi
   return {texts, std::vector<std::uint32_t>(texts.size(), 1), conventions, request.kind};
 }
 
+// Memory that is never touched costs nothing, so the estimate errs on the high side.
+std::size_t expected_rows(std::size_t rows, double share_done) {
+  constexpr double kMargin = 1.15;
+  constexpr double kLeastShare = 1.0 / 1024;  // a file's start may be unlike the rest
+  return static_cast<std::size_t>(static_cast<double>(rows) * kMargin /
+                                  std::clamp(share_done, kLeastShare, 1.0));
+}
+
+void fill(std::span<ColumnBuilder> builders, std::size_t lane, const Chunk& chunk, std::size_t first_row) {
+  constexpr std::size_t kTileRows = 128;  // whose text stays in the first-level cache from column to column
+  for (std::size_t begin = 0; begin < chunk.records.size(); begin += kTileRows) {
+    const auto tile =
+        std::span(chunk.records).subspan(begin, std::min(kTileRows, chunk.records.size() - begin));
+    for (ColumnBuilder& builder : builders) builder.fill(lane, chunk, tile, first_row + begin);
+  }
+}
+
 }  // namespace
 
 Reader::Reader(std::unique_ptr<ByteSource> source, const std::string& name, const CsvOptions& options,
@@ -46,7 +67,9 @@ Reader::Reader(std::unique_ptr<ByteSource> source, const std::string& name, cons
                    .given_date_order = options.date_order,
                    .missing = options.missing},
       executor_(options.n_jobs, options.monitor),
-      line_(layout_.first_line) {
+      log_(name, layout_.first_line) {
+  constexpr std::size_t kMostLanes = 16;  // more would wait for the source
+  chunks_.resize(chunker_.ends_within(2 * chunk_bytes()) ? 1 : std::min(executor_.threads(), kMostLanes));
   executor_.begin_stage("Reading " + name, chunker_.progress() ? kPermille : 0);
 }
 
@@ -73,125 +96,104 @@ void Reader::plan(std::span<const Request> requests) {
         !survey.ambiguous_number().empty() && survey.decimal() == 0 && conventions.given_decimal == 0;
     if (notation.kind == ColumnKind::category) notation = {};
     if (open) notation.decimal = 0;
-    builders_.emplace_back(requests[i].position, notation, conventions_);
-  }
-  fetch();
-}
-
-void Reader::fetch() {
-  // A chunk and its fields fit the second-level cache, unless the rows are so wide that it would hold few.
-  const std::size_t bytes =
-      std::clamp<std::size_t>(layout_.width() * 32, std::size_t{128} << 10, std::size_t{2} << 20);
-  for (fetched_count_ = 0; fetched_count_ < kRoundChunks && !chunker_.done(); ++fetched_count_)
-    chunker_.next(bytes, layout_.dialect, fetched_[fetched_count_]);
-}
-
-// Returns the round's rows.
-std::size_t Reader::split_round() {
-  chunk_count_ = fetched_count_;
-  std::array<std::vector<Skipped>, kRoundChunks> skipped;
-  executor_.for_each(chunk_count_, [&](std::size_t i, std::size_t) {
-    Chunk& chunk = chunks_[i];
-    chunk.text.swap(fetched_[i].text);
-    chunk.last = fetched_[i].last;
-    chunk.fault = fetched_[i].fault ? fetched_[i].fault : find_bad_bytes(chunk.text);
-    chunk.split(layout_.dialect);
-    skipped[i] = keep_rows(chunk, layout_);
-  });
-  const std::size_t before = rows_;
-  for (std::size_t i = 0; i < chunk_count_; ++i) account_for(chunks_[i], skipped[i]);
-  return rows_ - before;
-}
-
-void Reader::account_for(const Chunk& chunk, std::span<const Skipped> skipped) {
-  if (chunk.fault) fail_at(*chunk.fault, line_, name());
-  for (const auto [reason, line] : skipped) {
-    SkipCount& count = skipped_[static_cast<std::size_t>(reason)];
-    count.first_line = count.count++ == 0 ? line_ + line : std::min(count.first_line, line_ + line);
-  }
-  std::size_t row = rows_ - located_rows_;
-  for (const Record& record : chunk.records) {
-    const std::size_t line = line_ + record.line;
-    if (line_runs_.empty() || line_runs_.back().line + (row - line_runs_.back().row) != line)
-      line_runs_.push_back({row, line});
-    ++row;
-  }
-  rows_ += chunk.records.size();
-  line_ += chunk.lines;
-  if (row > kMaxRows)
-    fail(ErrorKind::data, "{} has more than {}, which is the limit.", name(), counted(kMaxRows, "row"));
-}
-
-// Memory that is never touched costs nothing, so the estimate errs on the high side.
-std::size_t Reader::expected_rows() const {
-  if (chunker_.done()) return rows_;
-  constexpr double kMargin = 1.15;
-  constexpr double kLeastProgress = 1.0 / 256;  // a file's start may be unlike the rest
-  const double progress = std::clamp(chunker_.progress().value_or(0.6), kLeastProgress, 1.0);
-  return static_cast<std::size_t>(static_cast<double>(rows_) * kMargin / progress);
-}
-
-void Reader::fill(std::span<ColumnBuilder> group, std::size_t rows, std::size_t expected) const {
-  constexpr std::size_t kTileRows = 128;  // whose text stays in the first-level cache from column to column
-  for (ColumnBuilder& builder : group) builder.reserve(rows, expected);
-  for (const Chunk& chunk : round()) {
-    for (std::size_t begin = 0; begin < chunk.records.size(); begin += kTileRows) {
-      const auto tile =
-          std::span(chunk.records).subspan(begin, std::min(kTileRows, chunk.records.size() - begin));
-      for (ColumnBuilder& builder : group) builder.append(chunk, tile);
-    }
+    builders_.emplace_back(requests[i].position, notation, conventions_, chunks_.size());
   }
 }
 
-bool Reader::read_round(bool gather) {
-  if (fetched_count_ == 0) return false;
-  const std::size_t rows = split_round();
-  const std::size_t expected = gather ? expected_rows() : rows;
-  const auto permille =
-      static_cast<std::size_t>(std::clamp(chunker_.progress().value_or(0), 0.0, 1.0) * kPermille);
-  const std::size_t groups =
-      std::min(builders_.size(), executor_.threads() == 1 ? 1 : 3 * executor_.threads());
-  const auto task = [&](std::size_t index, std::size_t) {
-    if (index == 0) {
-      fetch();
-      return;
-    }
-    const std::size_t begin = builders_.size() * (index - 1) / groups;
-    fill(builders().subspan(begin, builders_.size() * index / groups - begin), rows, expected);
-  };
-  if (chunk_count_ > 1) {
-    executor_.for_each(groups + 1, task);
-  } else {  // too little to start threads for
-    for (std::size_t index = 0; index <= groups; ++index) task(index, 0);
+void Reader::for_each(std::size_t count, const std::function<void(std::size_t)>& task) {
+  if (chunks_.size() > 1) {
+    executor_.for_each(count, [&](std::size_t index, std::size_t) { task(index); });
+    return;
   }
+  for (std::size_t index = 0; index < count; ++index) {
+    executor_.checkpoint();
+    task(index);
+  }
+}
+
+// A chunk and its fields fit the second-level cache, unless the rows are so wide that it would hold few.
+std::size_t Reader::chunk_bytes() const {
+  return std::clamp<std::size_t>(layout_.width() * 128, std::size_t{96} << 10, std::size_t{2} << 20);
+}
+
+struct Reader::Pass {
+  std::size_t most_chunks;
+  const Visit& visit;
+  std::size_t chunks = 0;
+  std::mutex source;
+  Turns turns;
+  std::shared_mutex cells;  // shared to fill the builders, and held alone to grow them
+};
+
+void Reader::make_room(std::size_t used, std::size_t expected) {
+  capacity_ = std::max(log_.batch_rows(), expected);
+  for (ColumnBuilder& builder : builders_) builder.grow(used, capacity_);
+}
+
+bool Reader::read_chunk(Pass& pass, std::size_t lane) {
+  Chunk& chunk = chunks_[lane];
+  std::unique_lock source(pass.source);
+  if (chunker_.done() || pass.chunks == pass.most_chunks) return false;
+  chunker_.next(chunk_bytes(), layout_.dialect, chunk);
+  const std::size_t turn = pass.chunks++;
+  const std::optional<double> progress = chunker_.progress();
+  source.unlock();
+
+  if (!chunk.fault) chunk.fault = find_bad_bytes(chunk.text);
+  chunk.split(layout_.dialect);
+  const std::vector<Skipped> skipped = keep_rows(chunk, layout_);
+
+  if (!pass.turns.wait_for(turn)) return false;
+  const std::size_t first_row = log_.batch_rows();
+  log_.add(chunk, skipped);
+  stretches_.push_back({lane, chunk.records.size()});
+  if (pass.visit) pass.visit(chunk);
+  if (log_.batch_rows() > capacity_) {
+    const std::scoped_lock growing(pass.cells);
+    const double done = pass.visit ? static_cast<double>(turn + 1) / static_cast<double>(pass.most_chunks)
+                                   : progress.value_or(0.5);
+    make_room(first_row, chunk.last ? 0 : expected_rows(log_.batch_rows(), done));
+  }
+  const auto permille = static_cast<std::size_t>(std::clamp(progress.value_or(0), 0.0, 1.0) * kPermille);
   executor_.advance(permille - std::exchange(permille_done_, permille));
+  const std::shared_lock filling(pass.cells);
+  pass.turns.pass();
+
+  fill(builders_, lane, chunk, first_row);
   return true;
 }
 
-std::function<std::string(std::size_t)> Reader::take_locator() {
-  located_rows_ = rows_;
-  return [runs = std::make_shared<const std::vector<LineRun>>(std::exchange(line_runs_, {})),
-          file = name()](std::size_t row) {
-    const auto after = std::ranges::upper_bound(*runs, row, {}, &LineRun::row);
-    if (after == runs->begin()) return file;
-    return fmt::format("line {} of {}", (after - 1)->line + (row - (after - 1)->row), file);
-  };
+void Reader::read(std::size_t most_chunks, const Visit& visit) {
+  Pass pass{most_chunks, visit};
+  for_each(chunks_.size(), [&](std::size_t lane) {
+    try {
+      while (read_chunk(pass, lane)) executor_.checkpoint();
+    } catch (...) {
+      pass.turns.give_up();
+      throw;
+    }
+  });
+}
+
+void Reader::read_all() { read(SIZE_MAX, {}); }
+
+bool Reader::read_batch(const Visit& visit) {
+  constexpr std::size_t kBatchBytes = std::size_t{2} << 20;
+  constexpr std::size_t kFewestChunks = 4;
+  while (log_.batch_rows() == 0 && !chunker_.done())
+    read(std::max(kBatchBytes / chunk_bytes(), kFewestChunks), visit);
+  return log_.batch_rows() > 0;
+}
+
+std::function<std::string(std::size_t)> Reader::end_batch() {
+  stretches_.clear();
+  capacity_ = 0;
+  return log_.take_locator();
 }
 
 Notices Reader::notices() const {
-  static constexpr std::array<std::pair<std::string_view, std::string_view>, 4> kNouns = {
-      {{"empty row", "empty rows"},
-       {"repeat of the header", "repeats of the header"},
-       {"row of totals", "rows of totals"},
-       {"line of notes below the table", "lines of notes below the table"}}};
   Notices notices = layout_.notices;
-  for (std::size_t reason = 0; reason < skipped_.size(); ++reason) {
-    const auto [count, line] = skipped_[reason];
-    if (count == 0) continue;
-    notices.push_back(fmt::format("Skipped {}, {} line {} of {}.",
-                                  counted(count, kNouns[reason].first, kNouns[reason].second),
-                                  count == 1 ? "on" : "from", line, name()));
-  }
+  log_.report(notices);
   return notices;
 }
 
@@ -205,7 +207,7 @@ std::string Reader::describe(std::span<const ColumnKind> kinds) const {
   add(ColumnKind::date, "date", "dates");
   add(ColumnKind::category, "category", "categories");
   std::string text =
-      fmt::format("{}: {}, {} ({})", name(), counted(rows_, "row"), counted(kinds.size(), "column"), parts);
+      fmt::format("{}: {}, {} ({})", name(), counted(rows(), "row"), counted(kinds.size(), "column"), parts);
   if (layout_.dialect.separator != ',' && layout_.width() > 1)
     text += ", " + name_of_separator(layout_.dialect.separator);
   if (conventions_.seen_decimal == ',' || conventions_.given_decimal == ',') text += ", decimal commas";

@@ -1,9 +1,8 @@
-// Reads a file's rows into column builders, a round of chunks at a time. Threads first split one chunk each,
-// and then each fill a group of columns from all the chunks, while one fetches the next round. A column is
-// only ever filled by one thread, in the file's order, so no result depends on the threads.
+// Reads a file's rows into column builders. Each thread takes the next chunk, splits it, learns in its turn
+// which rows of the table the chunk holds, and parses it straight into those. So a chunk's text is only ever
+// in one core's cache, and errors come in the file's order.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <functional>
 #include <memory>
@@ -19,7 +18,7 @@
 #include "io/csv/chunker.h"
 #include "io/csv/column_builder.h"
 #include "io/csv/layout.h"
-#include "io/csv/rows.h"
+#include "io/csv/row_log.h"
 
 namespace hornbeam::csv {
 
@@ -30,6 +29,8 @@ struct Request {
 
 class Reader {
  public:
+  using Visit = std::function<void(const Chunk&)>;
+
   Reader(std::unique_ptr<ByteSource> source, const std::string& name, const CsvOptions& options,
          std::span<const std::string> known_names);
 
@@ -37,7 +38,8 @@ class Reader {
   const Layout& layout() const { return layout_; }
   const NameIndex& names() const { return names_; }
   const Conventions& conventions() const { return conventions_; }
-  Executor& executor() { return executor_; }
+  // On threads, unless the file is too short to start them for.
+  void for_each(std::size_t count, const std::function<void(std::size_t)>& task);
 
   // Sets up a builder for each request, from what the first rows show.
   void plan(std::span<const Request> requests);
@@ -45,52 +47,37 @@ class Reader {
   // Lets one column's evidence settle what is ambiguous in others.
   void learn_from(const Survey& survey, ColumnKind kind);
 
-  // Returns false once the file has ended. With `gather`, builders expect to hold all the file's rows.
-  bool read_round(bool gather);
-  std::span<const Chunk> round() const { return std::span(chunks_).first(chunk_count_); }
-  std::size_t rows() const { return rows_; }
+  void read_all();
+  // Reads a few megabytes, and shows `visit` their chunks in order. Returns false if no row was left.
+  bool read_batch(const Visit& visit);
+  std::size_t rows() const { return log_.rows(); }
 
-  // Names the lines of the rows since the last call.
-  std::function<std::string(std::size_t)> take_locator();
+  // Who filled the rows since the last `end_batch`, which returns the means to name their lines.
+  std::span<const Stretch> stretches() const { return stretches_; }
+  std::function<std::string(std::size_t)> end_batch();
+
   Notices notices() const;
   std::string describe(std::span<const ColumnKind> kinds) const;
 
  private:
-  static constexpr std::size_t kRoundChunks = 12;
+  struct Pass;
 
-  // From `row` on, rows are on consecutive lines.
-  struct LineRun {
-    std::size_t row;
-    std::size_t line;
-  };
-  struct SkipCount {
-    std::size_t count = 0;
-    std::size_t first_line = 0;
-  };
-
-  void fetch();
-  std::size_t split_round();
-  void account_for(const Chunk& chunk, std::span<const Skipped> skipped);
-  void fill(std::span<ColumnBuilder> group, std::size_t rows, std::size_t expected) const;
-  std::size_t expected_rows() const;
+  std::size_t chunk_bytes() const;
+  void read(std::size_t most_chunks, const Visit& visit);
+  bool read_chunk(Pass& pass, std::size_t lane);
+  void make_room(std::size_t used, std::size_t expected);
 
   Chunker chunker_;
   Layout layout_;
   NameIndex names_;
   Conventions conventions_;
   Executor executor_;
+  RowLog log_;
+
+  std::vector<Chunk> chunks_;  // one for each lane
   std::vector<ColumnBuilder> builders_;
-
-  std::array<Chunk, kRoundChunks> chunks_;
-  std::array<Chunk, kRoundChunks> fetched_;  // texts only
-  std::size_t chunk_count_ = 0;
-  std::size_t fetched_count_ = 0;
-
-  std::size_t rows_ = 0;
-  std::size_t line_ = 0;  // on which the next chunk starts
-  std::size_t located_rows_ = 0;
-  std::vector<LineRun> line_runs_;
-  std::array<SkipCount, 4> skipped_;  // by reason
+  std::vector<Stretch> stretches_;
+  std::size_t capacity_ = 0;  // the builders', in rows
   std::size_t permille_done_ = 0;
 };
 

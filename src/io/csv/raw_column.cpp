@@ -1,0 +1,64 @@
+#include "io/csv/raw_column.h"
+
+#include <algorithm>
+#include <limits>
+#include <memory>
+#include <utility>
+
+#include "data/levels.h"
+
+namespace hornbeam::csv {
+namespace {
+
+template <class T>
+Column make_column(std::string name, ColumnKind kind, std::size_t rows, Buffer<T>& cells) {
+  auto owned = std::make_shared<const Buffer<T>>(std::exchange(cells, {}));
+  return {std::move(name), kind, rows, Strided<T>{owned->data()}, {}, owned};
+}
+
+}  // namespace
+
+Column RawColumn::to_values(std::string name, ColumnKind kind, std::span<const double> value_of_text) {
+  if (!has_values()) {
+    values = Buffer<double>(rows);
+    for (std::size_t row = 0; row < rows; ++row)
+      values[row] = codes[row] < 0 ? std::numeric_limits<double>::quiet_NaN() : value_of_text[codes[row]];
+    codes = {};
+  }
+  for (const auto [row, text] : odd_cells) values[row] = value_of_text[text];
+  return make_column(std::move(name), kind, rows, values);
+}
+
+Column RawColumn::to_categories(std::string name, std::span<const std::int32_t> code_of_text,
+                                std::vector<std::string> levels) {
+  std::int32_t next = 0;
+  if (!std::ranges::all_of(code_of_text, [&](std::int32_t code) { return code == next++; })) {
+    for (std::int32_t& code : codes.span().first(rows)) code = code < 0 ? kMissingCode : code_of_text[code];
+  }
+  Column column = make_column(std::move(name), ColumnKind::category, rows, codes);
+  column.levels = std::move(levels);
+  return column;
+}
+
+void RawColumn::make_all_texts() {
+  if (!has_values()) return;
+  const Column spelled = as_categories(make_column("", notation.kind, rows, values));
+  const Strided<std::int32_t> spelled_codes = codes_of(spelled);
+  codes = Buffer<std::int32_t>(rows);
+  for (std::size_t row = 0; row < rows; ++row)
+    codes[row] =
+        spelled_codes[row] < 0 ? kMissingCode : spelled_codes[row] + static_cast<std::int32_t>(texts.size());
+  for (const auto [row, text] : std::exchange(odd_cells, {})) codes[row] = text;
+  const std::vector<std::uint32_t> spelled_counts = count_levels(spelled);
+  texts.insert(texts.end(), spelled.levels.begin(), spelled.levels.end());
+  counts.insert(counts.end(), spelled_counts.begin(), spelled_counts.end());
+  notation = {};
+  parsed = {};
+}
+
+std::size_t RawColumn::first_row_of(std::int32_t text) const {
+  if (has_values()) return std::ranges::find(odd_cells, text, &OddCell::text)->row;
+  return static_cast<std::size_t>(std::find(codes.data(), codes.data() + rows, text) - codes.data());
+}
+
+}  // namespace hornbeam::csv

@@ -1,0 +1,44 @@
+// A column's cells, before the texts among them have a meaning. Where the first rows show numbers or dates,
+// cells are parsed as they come and only the odd ones are kept as text; otherwise all are kept, as codes of
+// their distinct texts. What the column is gets settled at the end, from all its rows.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/buffer.h"
+#include "data/survey.h"
+#include "hornbeam/table.h"
+
+namespace hornbeam::csv {
+
+struct OddCell {
+  std::uint32_t row = 0;
+  std::int32_t text = 0;
+};
+
+struct RawColumn {
+  Notation notation;  // of the cells that were parsed
+  std::size_t rows = 0;
+  Buffer<double> values;  // with `odd_cells`, or else `codes`
+  std::vector<OddCell> odd_cells;
+  Buffer<std::int32_t> codes;
+  std::vector<std::string> texts;     // in order of their first rows
+  std::vector<std::uint32_t> counts;  // each text's rows
+  ParsedCells parsed;
+
+  bool has_values() const { return notation.kind != ColumnKind::category; }
+
+  // Both take what each text stands for, and use up the cells. Categories need all cells to be texts.
+  Column to_values(std::string name, ColumnKind kind, std::span<const double> value_of_text);
+  Column to_categories(std::string name, std::span<const std::int32_t> code_of_text,
+                       std::vector<std::string> levels);
+  // For a column that began with values but turned out to hold levels.
+  void make_all_texts();
+  std::size_t first_row_of(std::int32_t text) const;
+};
+
+}  // namespace hornbeam::csv
