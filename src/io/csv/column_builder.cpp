@@ -1,9 +1,6 @@
 #include "io/csv/column_builder.h"
 
-#include <fast_float/fast_float.h>
-
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <limits>
 #include <numeric>
@@ -12,7 +9,7 @@
 #include "data/date_text.h"
 #include "data/levels.h"
 #include "data/number_text.h"
-#include "io/csv/short_number.h"
+#include "io/csv/plain_number.h"
 
 namespace hornbeam::csv {
 namespace {
@@ -24,25 +21,6 @@ void grow_buffer(Buffer<T>& buffer, std::size_t used, std::size_t capacity) {
   Buffer<T> larger(capacity);
   std::copy_n(buffer.data(), used, larger.data());
   buffer = std::move(larger);
-}
-
-bool read_long_number(std::string_view text, char decimal, double& value) {
-  const fast_float::parse_options options(fast_float::chars_format::general, decimal);
-  const auto [end, error] =
-      fast_float::from_chars_advanced(text.data(), text.data() + text.size(), value, options);
-  return error == std::errc() && end == text.data() + text.size() &&
-         value >= 0;  // not NaN, nor a second minus
-}
-
-// Signs are as hard to predict as lengths, so the sign takes no branch either.
-inline bool read_number(std::string_view text, char decimal, double& value) {
-  const auto minus = static_cast<std::uint64_t>(text.front() == '-');
-  text.remove_prefix(minus);
-  double magnitude = 0;
-  if (!read_short_number(text, decimal, magnitude) && !read_long_number(text, decimal, magnitude))
-    return false;
-  value = std::bit_cast<double>(std::bit_cast<std::uint64_t>(magnitude) | minus << 63);
-  return true;
 }
 
 // Turns the lanes' codes into one set, in order of first appearance, and counts the texts' rows.
@@ -140,14 +118,15 @@ void ColumnBuilder::fill(std::size_t lane_index, const Chunk& chunk, std::span<c
   } else if (column_.notation.kind == ColumnKind::date && conventions_->missing.empty()) {
     fill_with(read_iso_date);
   } else if (decimal != 0 && conventions_->missing.empty()) {
-    fill_with([decimal](std::string_view cell, double& value) { return read_number(cell, decimal, value); });
+    fill_with(
+        [decimal](std::string_view cell, double& value) { return read_plain_number(cell, decimal, value); });
   } else {
     // With the decimal mark still open, the likelier one is tried, except before just three digits.
     const char mark = decimal != 0 ? decimal : conventions_->likelier_decimal();
     fill_with([&](std::string_view cell, double& value) {
       if (decimal == 0 && cell.size() > 4 && cell[cell.size() - 4] == mark) return false;
       if (column_.notation.kind == ColumnKind::date || conventions_->lists_as_missing(cell)) return false;
-      if (!read_number(cell, mark, value)) return false;
+      if (!read_plain_number(cell, mark, value)) return false;
       if (value != std::trunc(value)) ++(mark == '.' ? lane.parsed.only_point : lane.parsed.only_comma);
       return true;
     });

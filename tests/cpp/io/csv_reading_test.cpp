@@ -156,9 +156,10 @@ TEST_F(CsvReading, NumbersAreExactlyThoseOfStrtod) {
   std::vector<double> expected;
   for (int row = 0; row < 20000; ++row) {
     std::string text;
-    for (std::size_t i = 0, digits = 1 + random() % (row % 4 == 0 ? 20 : 8); i < digits; ++i)
+    for (std::size_t i = 0, digits = 1 + random() % (row % 2 == 0 ? 24 : 8); i < digits; ++i)
       text += static_cast<char>('0' + random() % 10);
     if (random() % 4 != 0) text.insert(random() % (text.size() + 1), 1, '.');
+    if (row % 7 == 0 && text.find('.') == text.npos) text.insert(0, "0.");
     if (random() % 2 == 0) text.insert(0, 1, '-');
     file += text + ",0\n";
     expected.push_back(std::strtod(text.c_str(), nullptr));

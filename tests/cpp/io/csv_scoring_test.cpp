@@ -49,7 +49,7 @@ TEST_F(CsvScoring, ReadsColumnsAsTheModelKnowsThem) {
 
 TEST_F(CsvScoring, StreamsWithOneNoticeAColumn) {
   std::string file = "id,x,town\n";
-  const std::size_t rows = 120000;
+  const std::size_t rows = 160000;
   for (std::size_t row = 0; row < rows; ++row) file += row % 4 == 3 ? " 007,1,Zurich\n" : " 007,1,Zürich\n";
   CsvBatches batches(save(file), schema, {"ID"}, {});
   std::vector<std::string> kept;
@@ -64,7 +64,7 @@ TEST_F(CsvScoring, StreamsWithOneNoticeAColumn) {
   EXPECT_TRUE(kept == std::vector<std::string>(rows, " 007"));
   EXPECT_THAT(batches.kept_names(), ElementsAre("id"));
   EXPECT_THAT(batches.notices(),
-              ElementsAre(AllOf(HasSubstr("30,000 rows"), HasSubstr("line 5 "), HasSubstr("'Zürich'"))));
+              ElementsAre(AllOf(HasSubstr("40,000 rows"), HasSubstr("line 5 "), HasSubstr("'Zürich'"))));
 }
 
 TEST_F(CsvScoring, LeavesOutAndCountsRowsWithoutATarget) {

@@ -1,0 +1,97 @@
+// Nearly all cells are plain decimals. Their lengths and signs are what a processor cannot predict, so these
+// are read eight bytes at a time with no branch on either. Every value is correctly rounded.
+#pragma once
+
+#include <fast_float/fast_float.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+
+namespace hornbeam::csv {
+namespace eight_bytes {
+
+static_assert(std::endian::native == std::endian::little);
+inline constexpr std::uint64_t kOnes = 0x0101010101010101;
+
+// The digit values of `count` characters, from none to eight, with zeros in front.
+inline std::uint64_t load(const char* text, std::size_t count) {
+  std::uint64_t word = 0;
+  std::memcpy(&word, text, sizeof(word));
+  const std::size_t half_shift = 32 - 4 * count;
+  return (word ^ (kOnes * '0')) << half_shift << half_shift;
+}
+
+// The high bit of each byte that is no digit.
+inline std::uint64_t others(std::uint64_t word) { return ((word + kOnes * 0x76) | word) & (kOnes * 0x80); }
+
+inline std::uint32_t value(std::uint64_t word) {
+  word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
+  word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
+  return static_cast<std::uint32_t>(word * 10000 + (word >> 32));
+}
+
+}  // namespace eight_bytes
+
+// One to eight characters: digits, and at most one decimal mark. Both operands of the division are exact.
+inline bool read_short_number(const char* text, std::size_t size, char decimal, double& value) {
+  static constexpr std::array<double, 9> kScales = {1e7, 1e6, 1e5, 1e4, 1e3, 1e2, 1e1, 1, 1};
+  const std::uint64_t word = eight_bytes::load(text, size);
+  const std::uint64_t others = eight_bytes::others(word);
+  const std::uint64_t mark_bit = others >> 7;
+  const std::uint64_t mark = static_cast<std::uint8_t>(decimal ^ '0') * mark_bit;
+  if ((others & (others - 1)) != 0 || (word & (mark_bit * 0xff)) != mark || (size == 1 && others != 0))
+    return false;
+  const std::uint64_t before = mark_bit - static_cast<std::uint64_t>(others != 0);
+  const std::uint32_t digits = eight_bytes::value(((word ^ mark) & ~before) | (word & before) << 8);
+  value = digits / kScales[static_cast<std::size_t>(std::countr_zero(others) / 8)];
+  return true;
+}
+
+// A double as programs print it: up to seven digits, the mark, and eight or more, with 19 significant at
+// most.
+inline bool read_precise_number(const char* text, std::size_t size, char decimal, double& value) {
+  static constexpr std::array<std::uint64_t, 9> kPowers = {1,       10,        100,        1'000,      10'000,
+                                                           100'000, 1'000'000, 10'000'000, 100'000'000};
+  const auto mark =
+      static_cast<std::size_t>(std::countr_zero(eight_bytes::others(eight_bytes::load(text, 8))) / 8);
+  if (mark == 8 || text[mark] != decimal || size < mark + 9) return false;
+  const std::size_t places = size - mark - 1;
+  std::uint64_t digits = eight_bytes::value(eight_bytes::load(text, mark));
+  if (places + mark * static_cast<std::size_t>(digits != 0) > 19) return false;
+  std::uint64_t others = 0;
+  std::size_t left = places;
+  for (std::size_t part = 0; part < 3; ++part) {
+    const std::size_t count = std::min<std::size_t>(left, 8);
+    const std::uint64_t word = eight_bytes::load(text + size - left, count);
+    others |= eight_bytes::others(word);
+    digits = digits * kPowers[count] + eight_bytes::value(word);
+    left -= count;
+  }
+  value = fast_float::integer_times_pow10(digits, -static_cast<int>(places));
+  return others == 0;
+}
+
+inline bool read_any_number(const char* text, std::size_t size, char decimal, double& value) {
+  const fast_float::parse_options options(fast_float::chars_format::general, decimal);
+  const auto [end, error] = fast_float::from_chars_advanced(text, text + size, value, options);
+  return error == std::errc() && end == text + size && *text != '-' && value >= 0;
+}
+
+// The cell is not empty, and eight readable bytes follow it.
+inline bool read_plain_number(std::string_view cell, char decimal, double& value) {
+  const auto minus = static_cast<std::uint64_t>(cell.front() == '-');
+  const char* text = cell.data() + minus;
+  const std::size_t size = cell.size() - minus;
+  double magnitude = 0;
+  const bool read = size - 1 < 8 ? read_short_number(text, size, decimal, magnitude)
+                                 : read_precise_number(text, size, decimal, magnitude);
+  if (!read && !read_any_number(text, size, decimal, magnitude)) return false;
+  value = std::bit_cast<double>(std::bit_cast<std::uint64_t>(magnitude) | minus << 63);
+  return true;
+}
+
+}  // namespace hornbeam::csv
