@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <mutex>
 #include <shared_mutex>
 #include <utility>
@@ -119,9 +120,9 @@ std::size_t Reader::chunk_bytes() const {
 struct Reader::Pass {
   std::size_t most_chunks;
   const Visit& visit;
-  std::size_t chunks = 0;
-  std::mutex source;
-  Turns turns;
+  std::atomic<std::size_t> chunks = 0;
+  Turns source;
+  Turns log;
   std::shared_mutex cells;  // shared to fill the builders, and held alone to grow them
 };
 
@@ -132,18 +133,19 @@ void Reader::make_room(std::size_t used, std::size_t expected) {
 
 bool Reader::read_chunk(Pass& pass, std::size_t lane) {
   Chunk& chunk = chunks_[lane];
-  std::unique_lock source(pass.source);
-  if (chunker_.done() || pass.chunks == pass.most_chunks) return false;
-  chunker_.next(chunk_bytes(), layout_.dialect, chunk);
   const std::size_t turn = pass.chunks++;
+  if (!pass.source.wait_for(turn)) return false;
+  const bool more = !chunker_.done() && turn < pass.most_chunks;
+  if (more) chunker_.next(chunk_bytes(), layout_.dialect, chunk);
   const std::optional<double> progress = chunker_.progress();
-  source.unlock();
+  pass.source.pass();
+  if (!more) return false;
 
   if (!chunk.fault) chunk.fault = find_bad_bytes(chunk.text);
   chunk.split(layout_.dialect);
   const std::vector<Skipped> skipped = keep_rows(chunk, layout_);
 
-  if (!pass.turns.wait_for(turn)) return false;
+  if (!pass.log.wait_for(turn)) return false;
   const std::size_t first_row = log_.batch_rows();
   log_.add(chunk, skipped);
   stretches_.push_back({lane, chunk.records.size()});
@@ -157,7 +159,7 @@ bool Reader::read_chunk(Pass& pass, std::size_t lane) {
   const auto permille = static_cast<std::size_t>(std::clamp(progress.value_or(0), 0.0, 1.0) * kPermille);
   executor_.advance(permille - std::exchange(permille_done_, permille));
   const std::shared_lock filling(pass.cells);
-  pass.turns.pass();
+  pass.log.pass();
 
   fill(builders_, lane, chunk, first_row);
   return true;
@@ -169,7 +171,8 @@ void Reader::read(std::size_t most_chunks, const Visit& visit) {
     try {
       while (read_chunk(pass, lane)) executor_.checkpoint();
     } catch (...) {
-      pass.turns.give_up();
+      pass.source.give_up();
+      pass.log.give_up();
       throw;
     }
   });

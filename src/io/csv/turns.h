@@ -12,7 +12,7 @@ class Turns {
   // Returns false if a thread has given up, after which no turn comes.
   bool wait_for(std::size_t turn) const {
     // A wait is usually far shorter than the time that waking a thread takes.
-    constexpr int kYields = 500;
+    constexpr int kYields = 1000;
     for (int i = 0; i < kYields && next_ < turn; ++i) std::this_thread::yield();
     for (std::size_t next = next_; next < turn; next = next_) next_.wait(next);
     return next_ == turn;
