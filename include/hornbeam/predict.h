@@ -80,8 +80,8 @@ class Stages {
   std::optional<std::int32_t> n_jobs_;
   std::size_t rows_ = 0;
   std::size_t next_tree_ = 0;
-  std::vector<std::int64_t> cells_;  // as the engine takes them
-  std::vector<double> sums_;         // rows × outputs
+  std::vector<std::uint64_t> cells_;  // as the engine takes them
+  std::vector<double> sums_;          // rows × outputs
   std::vector<double> exposures_;
 };
 

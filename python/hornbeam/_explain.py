@@ -255,5 +255,5 @@ def _values_of(model: _core.Model, feature: int, cells: list[float]) -> NDArray[
     if levels := _core.feature_levels(model, feature):
         return np.array([None if np.isnan(cell) else levels[int(cell)] for cell in cells], dtype=object)
     if _core.feature_is_date(model, feature):
-        return np.round(np.array(cells) * 1e6).astype("datetime64[us]")
+        return np.array(np.round(np.array(cells) * 1e6), dtype="datetime64[us]")
     return np.array(cells)

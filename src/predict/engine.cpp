@@ -24,8 +24,8 @@ std::span<double> zeroed_sums(std::size_t count) {
   return sums;
 }
 
-std::int64_t* room_for_cells(std::size_t count) {
-  thread_local Buffer<std::int64_t> memory;
+std::uint64_t* room_for_cells(std::size_t count) {
+  thread_local Buffer<std::uint64_t> memory;
   return memory.room_for(count);
 }
 
@@ -103,7 +103,7 @@ void Engine::score(std::size_t rows, const ReadCells& read, const PredictOptions
   } else if (repays_packing(rows)) {
     const Walker& walk = walker(options);
     run(walk.block_rows(), walk_nanoseconds_ + 1, [&](std::size_t begin, std::size_t count, double* sums) {
-      std::int64_t* cells = room_for_cells(count * walk.stride());
+      std::uint64_t* cells = room_for_cells(count * walk.stride());
       walk.encode(read, begin, count, cells);
       walk.add(cells, count, walk.all_trees(), sums);
     });
@@ -117,7 +117,7 @@ std::span<double> Engine::score_row(const double* features) const {
   const std::span<double> sums = zeroed_sums(model_.outputs());
   if (model_.trees.size() > 1 && repays_packing(1)) {
     const Walker& walk = walker({.n_jobs = 1});
-    std::int64_t* cells = room_for_cells(walk.stride());
+    std::uint64_t* cells = room_for_cells(walk.stride());
     walk.encode_row(features, cells);
     walk.add(cells, 1, walk.all_trees(), sums.data());
   } else {

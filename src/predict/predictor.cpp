@@ -90,7 +90,7 @@ void Predictor::apply(const Table& table, std::span<std::int32_t> out, const Pre
   const BlockPlan plan{table.rows(), walker.block_rows(), engine_->nanoseconds_a_row(), "Finding leaves"};
   for_each_block(plan, options, [&](const RowBlock& block) {
     const auto [begin, rows, executor] = block;
-    std::vector<std::int64_t> cells(rows * walker.stride());
+    std::vector<std::uint64_t> cells(rows * walker.stride());
     walker.encode(cells_of(bound), begin, rows, cells.data());
     std::int32_t* leaves = out.data() + begin * trees;
     walker.find_leaves(cells.data(), rows, leaves);

@@ -2,6 +2,7 @@
 #include "predict/sweep.h"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 #include <map>
 #include <utility>
@@ -9,6 +10,7 @@
 namespace hornbeam {
 namespace {
 
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr std::size_t kMostColumns = 1 << 15;
 constexpr std::size_t kMostOutcomeWords = 1 << 24;
 constexpr std::size_t kMostValues = 1 << 24;
@@ -42,7 +44,6 @@ bool suits(const Model& model) {
 
 std::vector<Buffer<double>> search_levels(std::vector<double> keys) {
   constexpr std::size_t kFanOut = RankedFeature::kFanOut;
-  constexpr double kInfinity = std::numeric_limits<double>::infinity();
   keys.push_back(kInfinity);
   std::vector<Buffer<double>> levels;
   do {
@@ -53,6 +54,17 @@ std::vector<Buffer<double>> search_levels(std::vector<double> keys) {
     keys.resize(groups);
   } while (keys.size() > 1);
   return levels;
+}
+
+void lay_out_top(RankedFeature& feature) {
+  const std::span<const double> keys = feature.levels[feature.top_levels() - 1].span();
+  const auto finite = static_cast<std::size_t>(std::ranges::find(keys, kInfinity) - keys.begin());
+  feature.top_steps = std::bit_width(finite);
+  for (std::size_t step = 0; step < feature.top_steps; ++step) {
+    const std::size_t half = std::size_t{1} << (feature.top_steps - step - 1);
+    for (std::size_t i = 0; i < std::size_t{1} << step; ++i)
+      feature.top_by_step[(std::size_t{1} << step) + i] = keys[std::min((2 * i + 1) * half - 1, finite)];
+  }
 }
 
 class Packer {
@@ -100,7 +112,8 @@ class Packer {
     std::ranges::sort(thresholds);
     thresholds.erase(std::ranges::unique(thresholds).begin(), thresholds.end());
     features_[f].ranked = sweep_.ranked.size();
-    sweep_.ranked.push_back({f, search_levels(thresholds), {}});
+    sweep_.ranked.push_back({f, search_levels(thresholds)});
+    lay_out_top(sweep_.ranked.back());
   }
 
   bool add_flagged(std::uint32_t f) {
@@ -170,8 +183,8 @@ class Packer {
         sweep_.steps.push_back(step);
       }
     }
-    sweep_.trees.push_back({first_step, static_cast<std::uint32_t>(sweep_.steps.size()), first_value,
-                            tree.width, tree.first_output});
+    sweep_.trees.push_back({first_step, static_cast<std::uint32_t>(sweep_.steps.size()) - first_step,
+                            first_value, tree.width, tree.first_output});
   }
 
   const Model& model_;

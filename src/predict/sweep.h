@@ -10,6 +10,7 @@
 // feature gives the outcomes of its tests, eight to a column.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -33,7 +34,7 @@ struct SweepStep {
 
 struct SweepTree {
   std::uint32_t first_step = 0;
-  std::uint32_t last_step = 0;
+  std::uint32_t step_count = 0;
   std::size_t first_value = 0;  // then `width` for each leaf
   std::uint32_t width = 1;
   std::uint32_t first_output = 0;
@@ -41,6 +42,7 @@ struct SweepTree {
 
 struct RankedFeature {
   static constexpr std::size_t kFanOut = 8;
+  static constexpr std::size_t kMostTopSteps = 6;
   static constexpr std::int32_t kWindow = 255;
   struct Window {
     std::uint32_t column = 0;
@@ -52,7 +54,12 @@ struct RankedFeature {
   // A search tree, from the top level down. The last level is the thresholds and then infinity; each other
   // holds the last key of every group of kFanOut below it. All are padded to whole groups with infinity.
   std::vector<Buffer<double>> levels;
+  // The keys of the top two levels again, for a binary search: those that step s may meet start at 2^s.
+  std::array<double, std::size_t{1} << kMostTopSteps> top_by_step{};
+  std::size_t top_steps = 0;
   std::vector<Window> windows;
+
+  std::size_t top_levels() const { return levels.size() > 1 ? 2 : 1; }
 };
 
 struct FlaggedFeature {

@@ -40,11 +40,45 @@ HWY_INLINE std::size_t count_below(const double* group, double x) {
   return count;
 }
 
+// Searches the top keys with eight rows in the lanes, since a vector or two hold all the keys of one step.
+template <class D>
+HWY_INLINE void search_top(D d, const RankedFeature& feature, const double* values, std::size_t rows,
+                           std::int32_t* ranks) {
+  const hn::RebindToSigned<D> positions;
+  const hn::Rebind<std::int32_t, D> narrow;
+  const double* keys = feature.top_by_step.data();
+  const auto pick = [&](std::size_t first, auto at) HWY_ATTR {
+    return hn::TwoTablesLookupLanes(d, hn::LoadU(d, keys + first), hn::LoadU(d, keys + first + 8),
+                                    hn::IndicesFromVec(d, hn::And(at, hn::Set(positions, 15))));
+  };
+  const std::size_t steps = feature.top_steps;
+  for (std::size_t i = 0; i < rows; i += 8) {
+    const auto x = hn::Load(d, values + i);
+    auto at = hn::Zero(positions);
+    HWY_UNROLL(6)
+    for (std::size_t step = 0; step < RankedFeature::kMostTopSteps; ++step) {
+      if (step == steps) break;
+      auto key = pick(std::size_t{1} << step, at);
+      if (step == 5)
+        key = hn::IfThenElse(hn::RebindMask(d, hn::TestBit(at, hn::Set(positions, 16))), pick(48, at), key);
+      at = hn::Add(at, at);
+      at = hn::MaskedAddOr(at, hn::RebindMask(positions, hn::Lt(key, x)), at, hn::Set(positions, 1));
+    }
+    hn::Store(hn::DemoteTo(narrow, at), narrow, ranks + i);
+  }
+}
+
 // A rank is the number of thresholds below the value, which makes it 0 for a missing one.
 void find_ranks(const RankedFeature& feature, const double* values, std::size_t rows, std::int32_t* ranks) {
-  const double* top = feature.levels.front().data();
-  for (std::size_t i = 0; i < rows; ++i) ranks[i] = static_cast<std::int32_t>(count_below(top, values[i]));
-  for (const Buffer<double>& level : std::span(feature.levels).subspan(1)) {
+  std::span<const Buffer<double>> levels = feature.levels;
+  const hn::CappedTag<double, 8> d;
+  if constexpr (hn::MaxLanes(d) == 8) {
+    search_top(d, feature, values, rows, ranks);
+    levels = levels.subspan(feature.top_levels());
+  } else {
+    std::fill_n(ranks, rows, 0);
+  }
+  for (const Buffer<double>& level : levels) {
     const double* keys = level.data();
     HWY_UNROLL(4)
     for (std::size_t i = 0; i < rows; ++i) {
@@ -96,41 +130,68 @@ HWY_INLINE hn::Vec<Bytes> spread(std::uint32_t four_bytes) {
   return hn::BitCast(Bytes(), hn::Set(hn::Repartition<std::uint32_t, Bytes>(), four_bytes));
 }
 
-// A step takes several cycles to settle, so it is taken for several vectors of rows at once.
-template <std::size_t kVectors, bool kMasks>
-HWY_INLINE void sweep_rows(std::span<const SweepStep> steps, const Block& block, std::size_t first,
-                           std::uint8_t* leaves) {
+using Leaves = std::array<std::array<std::uint8_t, kRows>, kTreesAtOnce>;
+
+// Takes `count` steps in each of some trees, from the places in `leaves` on. A step takes several cycles to
+// settle, so eight vectors of places are kept going: of one tree if there are rows enough, or else of
+// several.
+template <std::size_t kTrees, std::size_t kVectors, bool kMasks>
+HWY_NOINLINE void take_steps(const SweepStep* const* steps, std::size_t count, const std::int8_t* bytes,
+                             std::size_t column_size, std::uint8_t* leaves) {
   const Bytes d;
-  std::array<hn::Vec<Bytes>, kVectors> places;
-  places.fill(hn::Zero(d));
-  for (const SweepStep& step : steps) {
-    const std::int8_t* column = block.column(step.column) + first;
-    const auto mask = spread(step.mask);
-    const auto cut = spread(step.cut);
-    const auto from = spread(step.from);
-    const auto to = spread(step.to);
+  const auto memory = [&](std::size_t i) {
+    return reinterpret_cast<std::int8_t*>(leaves) + i / kVectors * kRows + i % kVectors * kByteLanes;
+  };
+  std::array<hn::Vec<Bytes>, kTrees * kVectors> places;
+  HWY_UNROLL(8)
+  for (std::size_t i = 0; i < places.size(); ++i) places[i] = hn::Load(d, memory(i));
+  for (std::size_t s = 0; s < count; ++s) {
     HWY_UNROLL(8)
-    for (std::size_t v = 0; v < kVectors; ++v) {
-      const auto bytes = hn::Load(d, column + v * kByteLanes);
-      const auto passes = hn::Gt(kMasks ? hn::And(bytes, mask) : bytes, cut);
-      places[v] = hn::IfThenElse(hn::MaskedEq(passes, places[v], from), to, places[v]);
+    for (std::size_t i = 0; i < places.size(); ++i) {
+      const SweepStep& step = steps[i / kVectors][s];
+      const auto column = hn::Load(d, bytes + step.column * column_size + i % kVectors * kByteLanes);
+      const auto passes = hn::Gt(kMasks ? hn::And(column, spread(step.mask)) : column, spread(step.cut));
+      places[i] =
+          hn::IfThenElse(hn::MaskedEq(passes, places[i], spread(step.from)), spread(step.to), places[i]);
     }
   }
   HWY_UNROLL(8)
-  for (std::size_t v = 0; v < kVectors; ++v)
-    hn::Store(places[v], d, reinterpret_cast<std::int8_t*>(leaves) + first + v * kByteLanes);
+  for (std::size_t i = 0; i < places.size(); ++i) hn::Store(places[i], d, memory(i));
+}
+
+// Trees go abreast for as many steps as all of them have, and finish alone.
+template <std::size_t kVectors, bool kMasks>
+void sweep_rows(const Sweep& sweep, std::span<const SweepTree> trees, const Block& block, std::size_t first,
+                Leaves& leaves) {
+  constexpr std::size_t kAbreast = 8 / kVectors;
+  for (std::size_t t = 0; t < trees.size(); t += kAbreast) {
+    const auto group = trees.subspan(t, std::min(kAbreast, trees.size() - t));
+    std::array<const SweepStep*, kAbreast> steps;
+    std::size_t shared = group.size() == kAbreast ? group.front().step_count : 0;
+    for (std::size_t i = 0; i < group.size(); ++i) {
+      steps[i] = sweep.steps.data() + group[i].first_step;
+      shared = std::min<std::size_t>(shared, group[i].step_count);
+      std::fill_n(&leaves[t + i][first], kVectors * kByteLanes, 0);
+    }
+    const std::int8_t* bytes = block.bytes + first;
+    if (shared > 0)
+      take_steps<kAbreast, kVectors, kMasks>(steps.data(), shared, bytes, block.padded_rows,
+                                             &leaves[t][first]);
+    for (std::size_t i = 0; i < group.size(); ++i) {
+      steps[i] += shared;
+      if (const std::size_t rest = group[i].step_count - shared; rest > 0)
+        take_steps<1, kVectors, kMasks>(&steps[i], rest, bytes, block.padded_rows, &leaves[t + i][first]);
+    }
+  }
 }
 
 template <bool kMasks>
-HWY_NOINLINE void sweep_tree(std::span<const SweepStep> steps, Block block, std::uint8_t* leaves) {
+void sweep_trees(const Sweep& sweep, std::span<const SweepTree> trees, const Block& block, Leaves& leaves) {
   std::size_t first = 0;
   const auto has = [&](std::size_t vectors) { return first + vectors * kByteLanes <= block.padded_rows; };
-  for (; has(8); first += 8 * kByteLanes) sweep_rows<8, kMasks>(steps, block, first, leaves);
-  for (; has(4); first += 4 * kByteLanes) sweep_rows<4, kMasks>(steps, block, first, leaves);
-  if (has(2)) sweep_rows<2, kMasks>(steps, block, first, leaves);
+  for (; has(8); first += 8 * kByteLanes) sweep_rows<8, kMasks>(sweep, trees, block, first, leaves);
+  for (; has(2); first += 2 * kByteLanes) sweep_rows<2, kMasks>(sweep, trees, block, first, leaves);
 }
-
-using Leaves = std::array<std::array<std::uint8_t, kRows>, kTreesAtOnce>;
 
 // The trees have one value a leaf, and one output between them.
 void add_together(const Sweep& sweep, const SweepTree* trees, const Leaves& leaves, std::size_t rows,
@@ -160,22 +221,19 @@ void add_alone(const Sweep& sweep, const SweepTree& tree, const std::uint8_t* le
 
 void add_trees(const Sweep& sweep, const Block& block, double* sums) {
   HWY_ALIGN Leaves leaves;
-  for (std::span<const SweepTree> left = sweep.trees; !left.empty();) {
+  for (std::size_t first = 0; first < sweep.trees.size(); first += kTreesAtOnce) {
+    const auto trees =
+        std::span(sweep.trees).subspan(first, std::min(kTreesAtOnce, sweep.trees.size() - first));
+    (sweep.flagged.empty() ? sweep_trees<false> : sweep_trees<true>)(sweep, trees, block, leaves);
     const auto alike = [&](const SweepTree& tree) {
-      return tree.width == 1 && tree.first_output == left.front().first_output;
+      return tree.width == 1 && tree.first_output == trees[0].first_output;
     };
-    const bool together = left.size() >= kTreesAtOnce && std::ranges::all_of(left.first(kTreesAtOnce), alike);
-    const std::size_t count = together ? kTreesAtOnce : 1;
-    for (std::size_t t = 0; t < count; ++t) {
-      const auto steps = std::span(sweep.steps).first(left[t].last_step).subspan(left[t].first_step);
-      (sweep.flagged.empty() ? sweep_tree<false> : sweep_tree<true>)(steps, block, leaves[t].data());
-    }
-    if (together) {
-      add_together(sweep, left.data(), leaves, block.rows, sums);
+    if (trees.size() == kTreesAtOnce && std::ranges::all_of(trees, alike)) {
+      add_together(sweep, trees.data(), leaves, block.rows, sums);
     } else {
-      add_alone(sweep, left.front(), leaves[0].data(), block.rows, sums);
+      for (std::size_t t = 0; t < trees.size(); ++t)
+        add_alone(sweep, trees[t], leaves[t].data(), block.rows, sums);
     }
-    left = left.subspan(count);
   }
 }
 

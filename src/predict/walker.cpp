@@ -11,7 +11,7 @@ namespace hornbeam {
 namespace {
 
 constexpr std::size_t kSpareBytesForLevels = std::size_t{32} << 20;
-constexpr std::size_t kBlockBytes = std::size_t{512} << 10;
+constexpr std::size_t kBlockBytes = std::size_t{256} << 10;
 constexpr std::uint32_t kMostColumn = std::numeric_limits<std::uint16_t>::max();
 
 // So many blank bits put every subset's key above any level, and so make its comparison false.
@@ -49,8 +49,8 @@ bool pack_tree(Walker& walker, std::size_t position) {
     const Node& node = tree.nodes[i];
     WalkNode packed{0, root + i, 0, 0, 0};
     if (node.is_leaf()) {
-      packed.key = walker.has_plain_leaves ? std::bit_cast<std::int64_t>(tree.values[node.index()])
-                                           : std::int64_t{node.index()} * tree.width;
+      packed.key = walker.has_plain_leaves ? std::bit_cast<std::uint64_t>(tree.values[node.index()])
+                                           : std::uint64_t{node.index()} * tree.width;
     } else if (const auto column =
                    node.kind() == NodeKind::threshold ? packed_column(walker, node, false) : 0) {
       const std::uint8_t nudge = node.missing_child() == 0 ? 1 : 0;
@@ -86,11 +86,13 @@ Walker::Walker(const Model& packed_model, Executor& executor)
   std::size_t count = 1;
   for (const Tree& tree : model.trees) {
     roots.push_back(static_cast<std::uint32_t>(count));
+    first_outputs.push_back(tree.first_output);
     count += tree.nodes.size();
     has_plain_leaves = has_plain_leaves && tree.width == 1 && tree.equations.empty();
   }
   if (count > std::numeric_limits<std::uint32_t>::max())
     fail(ErrorKind::data, "the model has {} nodes, and the most that can be scored is 4294967295", count);
+  sure_steps = std::max<std::size_t>(std::bit_width(count / std::max<std::size_t>(roots.size(), 1)), 3) - 2;
   nodes = Buffer<WalkNode>(count);
   nodes[0] = {};
   std::atomic<bool> has_others = false;
@@ -102,11 +104,11 @@ Walker::Walker(const Model& packed_model, Executor& executor)
 
 // The more rows pass through a tree at a time, the fewer times it is fetched from memory.
 std::size_t Walker::block_rows() const {
-  return std::clamp<std::size_t>(kBlockBytes / (stride() * sizeof(std::int64_t)), 16, 4096);
+  return std::clamp<std::size_t>(kBlockBytes / (stride() * sizeof(std::uint64_t)), 64, 2048);
 }
 
-void Walker::encode_row(const double* features, std::int64_t* cells) const {
-  *cells++ = kLowest;
+void Walker::encode_row(const double* features, std::uint64_t* cells) const {
+  *cells++ = 0;
   for (const WalkColumn& column : columns) {
     const double x = features[column.feature];
     *cells++ = column.is_category ? level_index(x, column.levels) : cell_of(x);

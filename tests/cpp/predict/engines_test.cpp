@@ -71,7 +71,7 @@ TEST_P(Engines, AddWhatTheRoutingRuleAdds) {
     const std::optional<Sweep> sweep = Sweep::pack(*model);
     ASSERT_TRUE(sweep || !GetParam().sweeps);
     testing::on_every_target([&] {
-      std::vector<std::int64_t> cells(rows * walker.stride());
+      std::vector<std::uint64_t> cells(rows * walker.stride());
       std::vector<double> sums(expected.size());
       walker.encode(cells_of(bound), 0, rows, cells.data());
       walker.add(cells.data(), rows, walker.all_trees(), sums.data());
@@ -154,7 +154,7 @@ TEST(Predictor, AFewLevelsOutOfVeryManyTakeNoTable) {
   const Walker walker(*model, executor);
   EXPECT_LT(walker.bits.bytes(), std::size_t{33} << 20);
   for (const double level : {0.0, 1.0, 199'999.0, std::nan("")}) {
-    std::array<std::int64_t, 2> cells{};
+    std::array<std::uint64_t, 2> cells{};
     std::int32_t leaf = 0;
     walker.encode_row(&level, cells.data());
     walker.find_leaves(cells.data(), 1, &leaf);
