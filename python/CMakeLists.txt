@@ -14,7 +14,8 @@ nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${bindings})
 target_link_libraries(_core PRIVATE hornbeam)
 target_compile_definitions(_core PRIVATE HORNBEAM_VERSION="${PROJECT_VERSION}")
 # nanobind optimises for size, which suits glue but not the loops that visit every cell.
-set_source_files_properties(bindings/arrow_cells.cpp bindings/text_cells.cpp PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(bindings/arrow_cells.cpp bindings/table.cpp bindings/text_cells.cpp
+                            PROPERTIES COMPILE_OPTIONS -O2)
 
 # A development build completes the package where it lies, so that PYTHONPATH=python imports it.
 if(NOT SKBUILD)

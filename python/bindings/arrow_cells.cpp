@@ -3,11 +3,13 @@
 #include <charconv>
 #include <cmath>
 #include <cstring>
+#include <deque>
 #include <limits>
 #include <string_view>
 
+#include "hornbeam/dictionary.h"
+
 #include "arrow.h"
-#include "level_coder.h"
 
 namespace hornbeam::python {
 namespace {
@@ -63,12 +65,12 @@ Column converted(const Chunks& chunks, Convert convert, ColumnKind kind = Column
 
 template <class TextAt>
 SourceColumn texts(const Chunks& chunks, TextAt text_at) {
-  LevelCoder coder;
+  Dictionary coder;
   auto codes = read_each(chunks, std::int32_t{-1}, [&](const ArrowArray& array, std::int64_t at) {
     const auto text = text_at(array, at);
-    return text.empty() ? -1 : coder.code(text);
+    return text.empty() ? -1 : coder.code_of(text);
   });
-  return {Column::categories({}, std::move(codes), coder.take_levels()), true};
+  return {Column::categories({}, std::move(codes), coder.take_texts()), true};
 }
 
 template <class T>
@@ -160,17 +162,35 @@ constexpr auto kViewedTextAt = [](const ArrowArray& array, std::int64_t at) -> s
   return {bytes + item<std::int32_t>(view, 3), size};
 };
 
+// The entries that are worth reading. Where there are far more entries than rows, that is one for each row,
+// and the positions change to match.
+Chunks entries_for(const ArrowArray& dictionary, Column& positions) {
+  if (dictionary.length <= 4 * static_cast<std::int64_t>(positions.rows)) {
+    return {{&dictionary, dictionary.offset, dictionary.length}};
+  }
+  std::vector<double> chosen(positions.rows);
+  positions.read(0, chosen);
+  Chunks entries;
+  for (double& at : chosen) {
+    if (std::isnan(at)) continue;
+    entries.push_back({&dictionary, dictionary.offset + static_cast<std::int64_t>(at), 1});
+    at = static_cast<double>(entries.size() - 1);
+  }
+  positions = owning_column(std::move(chosen));
+  return entries;
+}
+
 // Each chunk has a dictionary of its own.
 std::optional<SourceColumn> dictionaries(const ArrowSchema& type, const Chunks& chunks) {
   ArrowSchema position_type = type;
   position_type.dictionary = nullptr;
+  std::deque<SourceColumn> kept;
   std::vector<DictionaryPart> parts;
   for (const ArrowChunk& chunk : chunks) {
-    const ArrowArray* words = chunk.array->dictionary;
-    auto entries = arrow_column(*type.dictionary, {{words, words->offset, words->length}}, nullptr);
-    auto positions = arrow_column(position_type, {chunk}, nullptr);
-    if (!entries || !positions) return std::nullopt;
-    parts.push_back({std::move(positions->column), std::move(entries->column)});
+    Column& positions = kept.emplace_back(arrow_column(position_type, {chunk}, nullptr).value()).column;
+    auto entries = arrow_column(*type.dictionary, entries_for(*chunk.array->dictionary, positions), nullptr);
+    if (!entries) return std::nullopt;
+    parts.push_back({positions, kept.emplace_back(dictionary_entries(entries->column))});
   }
   return dictionary_column(parts);
 }

@@ -77,11 +77,13 @@ inline double seconds_of(std::int64_t ticks, std::int64_t ticks_per_second) {
          static_cast<double>(ticks % ticks_per_second) / static_cast<double>(ticks_per_second);
 }
 
-// Rows given as positions among a dictionary's entries, which may be of any kind. NaN or a negative position
-// is missing.
+// The values of a categorical type, which may be of any kind, spelt as levels.
+SourceColumn dictionary_entries(const Column& values);
+
+// Rows given as positions among such entries. NaN or a negative position is missing.
 struct DictionaryPart {
-  Column positions;
-  Column entries;
+  const Column& positions;
+  const SourceColumn& entries;
 };
 SourceColumn dictionary_column(const std::vector<DictionaryPart>& parts);
 

@@ -1,4 +1,6 @@
 // Tables and datasets, as hornbeam/_tables.py and _columns.py put them together.
+#include <array>
+#include <charconv>
 #include <limits>
 
 #include "hornbeam/text.h"
@@ -11,33 +13,29 @@ namespace {
 
 constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 
-template <class T>
-Cells strided(const char* first, std::ptrdiff_t bytes) {
-  return Strided<T>{reinterpret_cast<const T*>(first), bytes / std::ptrdiff_t{sizeof(T)}};
-}
-
-// The numbers along the last axis, from `first` on.
-Column borrowed_column(const std::shared_ptr<const Buffer>& buffer, const char* first) {
-  const int axis = buffer->dimensions() - 1;
-  const std::ptrdiff_t step = buffer->stride(axis);
-  const std::string_view format = buffer->format();
-  Column column{.rows = buffer->size(axis), .owner = buffer};
-  if (format == "d") {
-    column.cells = strided<double>(first, step);
-  } else if (format == "f") {
-    column.cells = strided<float>(first, step);
-  } else if (format == "i" || format == "l" || format == "q") {
-    column.cells =
-        buffer->item_size() == 4 ? strided<std::int32_t>(first, step) : strided<std::int64_t>(first, step);
-  } else {
+// Calls visit(T()) with the type of the buffer's numbers.
+template <class Visit>
+void visit_number_type(const Buffer& buffer, const Visit& visit) {
+  const std::string_view format = buffer.format();
+  if (format == "d") return visit(double());
+  if (format == "f") return visit(float());
+  if (format != "i" && format != "l" && format != "q") {
     throw nb::type_error("Only aligned floats and integers of 32 or 64 bits can be borrowed.");
   }
-  return column;
+  return buffer.item_size() == 4 ? visit(std::int32_t()) : visit(std::int64_t());
+}
+
+template <class T>
+Strided<T> strided(const char* first, std::ptrdiff_t bytes) {
+  return {reinterpret_cast<const T*>(first), bytes / std::ptrdiff_t{sizeof(T)}};
 }
 
 SourceColumn number_column(nb::handle array) {
   const auto buffer = std::make_shared<const Buffer>(array);
-  return {borrowed_column(buffer, buffer->data())};
+  Column column{.rows = buffer->size(0), .owner = buffer};
+  visit_number_type(*buffer,
+                    [&]<class T>(T) { column.cells = strided<T>(buffer->data(), buffer->stride(0)); });
+  return {std::move(column)};
 }
 
 SourceColumn time_column(const Vector<std::int64_t>& ticks, std::int64_t ticks_per_second, bool instant) {
@@ -49,10 +47,10 @@ SourceColumn time_column(const Vector<std::int64_t>& ticks, std::int64_t ticks_p
   return {owning_column(std::move(seconds), instant ? ColumnKind::date : ColumnKind::number)};
 }
 
-void check_rows(const Column& column, std::string_view name, std::size_t rows) {
-  if (column.rows == rows) return;
-  throw Error(ErrorKind::data, quote(name) + " has " + counted(column.rows, "value") + ", but X has " +
-                                   counted(rows, "row") + ".");
+void check_rows(std::size_t values, std::string_view name, std::size_t rows) {
+  if (values == rows) return;
+  throw Error(ErrorKind::data,
+              quote(name) + " has " + counted(values, "value") + ", but X has " + counted(rows, "row") + ".");
 }
 
 // A table whose cells are all missing until its columns are put in, so that unused ones cost nothing.
@@ -60,12 +58,15 @@ class Frame : public Table {
  public:
   Frame(std::size_t rows, std::size_t count) {
     named = false;
-    columns.resize(count, {.rows = rows, .cells = Strided<double>{&kNaN, 0}});
-    for (std::size_t at = 0; at < count; ++at) columns[at].name = "x" + std::to_string(at);
+    columns.reserve(count);
+    std::array<char, 24> name{'x'};
+    for (std::size_t at = 0; at < count; ++at) {
+      add_missing(rows, {name.data(), std::to_chars(name.data() + 1, name.data() + name.size(), at).ptr});
+    }
   }
   Frame(std::size_t rows, std::vector<std::string> names) {
-    columns.resize(names.size(), {.rows = rows, .cells = Strided<double>{&kNaN, 0}});
-    for (std::size_t at = 0; at < names.size(); ++at) columns[at].name = std::move(names[at]);
+    columns.reserve(names.size());
+    for (std::string& name : names) add_missing(rows, std::move(name));
   }
 
   void put(std::size_t position, SourceColumn& source) {
@@ -76,9 +77,14 @@ class Frame : public Table {
   // Each row of the matrix is a column. Without positions, they are the table's columns in order.
   void put_numbers(nb::handle matrix, const std::optional<std::vector<std::size_t>>& positions) {
     const auto buffer = std::make_shared<const Buffer>(matrix);
-    for (std::size_t at = 0; at < buffer->size(0); ++at) {
-      place(positions ? positions->at(at) : at, borrowed_column(buffer, buffer->item(at)));
-    }
+    check_rows(buffer->size(1), "a column", rows());
+    visit_number_type(*buffer, [&]<class T>(T) {
+      for (std::size_t at = 0; at < buffer->size(0); ++at) {
+        Column& column = columns.at(positions ? positions->at(at) : at);
+        column.cells = strided<T>(buffer->item(at), buffer->stride(1));
+        column.owner = buffer;
+      }
+    });
   }
 
   // Compressed sparse columns, from `first` on.
@@ -103,9 +109,13 @@ class Frame : public Table {
   }
 
  private:
+  void add_missing(std::size_t rows, std::string&& name) {
+    columns.push_back({.name = std::move(name), .rows = rows, .cells = Strided<double>{&kNaN, 0}});
+  }
+
   void place(std::size_t position, Column column) {
     Column& slot = columns.at(position);
-    check_rows(column, slot.name, slot.rows);
+    check_rows(column.rows, slot.name, slot.rows);
     column.name = std::move(slot.name);
     slot = std::move(column);
   }
@@ -114,7 +124,7 @@ class Frame : public Table {
 };
 
 Column answers(SourceColumn& source, std::string name, const Table& features) {
-  check_rows(source.column, name, features.rows());
+  check_rows(source.column.rows, name, features.rows());
   source.column.name = std::move(name);
   Notices none;
   return source.coded_numbers ? interpret_text(std::move(source.column), none) : std::move(source.column);
@@ -136,8 +146,10 @@ void bind_columns(nb::module_& module) {
   module.def("boolean_column", [](const Vector<std::int32_t>& codes) {
     return SourceColumn{boolean_column({codes.data(), codes.data() + codes.size()})};
   });
+  module.def("dictionary_entries",
+             [](const SourceColumn& values) { return dictionary_entries(values.column); });
   module.def("dictionary_column", [](const SourceColumn& positions, const SourceColumn& entries) {
-    return dictionary_column({{positions.column, entries.column}});
+    return dictionary_column({{positions.column, entries}});
   });
 }
 

@@ -3,10 +3,10 @@
 #include <cmath>
 #include <limits>
 
+#include "hornbeam/dictionary.h"
 #include "hornbeam/text.h"
 
 #include "cells.h"
-#include "level_coder.h"
 
 namespace hornbeam::python {
 namespace {
@@ -63,24 +63,24 @@ double number_of(PyObject* cell) {
 std::int32_t truth_of(PyObject* cell) { return PyBool_Check(cell) ? cell == Py_True : -1; }
 
 // Numbers among text are spelt as a CSV file would spell them.
-std::int32_t code_of(PyObject* cell, LevelCoder& coder) {
+std::int32_t code_of(PyObject* cell, Dictionary& coder) {
   switch (type_of(cell)) {
     case kText:
-      return PyUnicode_GET_LENGTH(cell) == 0 ? -1 : coder.code(utf8_of(cell));
+      return PyUnicode_GET_LENGTH(cell) == 0 ? -1 : coder.code_of(utf8_of(cell));
     case kWhole:
     case kLong:
-      return coder.code(std::to_string(PyLong_AsLongLong(cell)));
+      return coder.code_of(std::to_string(PyLong_AsLongLong(cell)));
     case kReal:
-      return coder.code(format_number(PyFloat_AS_DOUBLE(cell)));
+      return coder.code_of(format_number(PyFloat_AS_DOUBLE(cell)));
     case kBoolean:
-      return coder.code(cell == Py_True ? "True" : "False");
+      return coder.code_of(cell == Py_True ? "True" : "False");
     default:
       return -1;
   }
 }
 
 Column text_column(const Buffer& cells) {
-  LevelCoder coder;
+  Dictionary coder;
   // Parsers share one object among equal texts, so the address alone usually gives the code.
   std::array<std::pair<PyObject*, std::int32_t>, 256> recent{};
   auto codes = convert_each<std::int32_t>(cells, [&](PyObject* cell) {
@@ -91,7 +91,7 @@ Column text_column(const Buffer& cells) {
     }
     return code;
   });
-  return Column::categories({}, std::move(codes), coder.take_levels());
+  return Column::categories({}, std::move(codes), coder.take_texts());
 }
 
 std::string decode(const std::string& bytes, bool wide) {
@@ -104,44 +104,39 @@ std::string decode(const std::string& bytes, bool wide) {
   return std::string(padded.substr(0, padded.find_last_not_of('\0') + 1));
 }
 
-// Every cell as a level would spell it; empty where it is missing.
-std::vector<std::string> texts_of(const Column& column) {
-  std::vector<double> values(column.rows);
-  column.read(0, values);
-  const auto* whole = std::get_if<Strided<std::int64_t>>(&column.cells);
-  std::vector<std::string> texts(column.rows);
-  for (std::size_t row = 0; row < column.rows; ++row) {
-    if (std::isnan(values[row])) continue;
-    if (column.kind == ColumnKind::category) {
-      texts[row] = column.levels[static_cast<std::size_t>(values[row])];
-    } else if (column.kind == ColumnKind::date) {
-      texts[row] = format_date(values[row]);
-    } else {
-      texts[row] = whole != nullptr ? std::to_string((*whole)[row]) : format_number(values[row]);
-    }
+// Copies only the entries that are in use: one row to score may come with thousands of others.
+void append_codes(const DictionaryPart& part, Dictionary& coder, std::vector<std::int32_t>& codes) {
+  constexpr std::int32_t kUnseen = -2;
+  const Column& entries = part.entries.column;
+  const auto levels = std::get<Strided<std::int32_t>>(entries.cells);
+  std::vector<std::int32_t> code_of_entry(entries.rows, kUnseen);
+  const auto code_at = [&](std::size_t entry) {
+    std::int32_t& code = code_of_entry.at(entry);
+    if (code != kUnseen) return code;
+    const bool missing = levels[entry] < 0;
+    return code = missing ? -1 : coder.code_of(entries.levels[static_cast<std::size_t>(levels[entry])]);
+  };
+  std::array<double, 512> block;
+  for (std::size_t begin = 0; begin < part.positions.rows; begin += block.size()) {
+    const std::span<double> read(block.data(), std::min(block.size(), part.positions.rows - begin));
+    part.positions.read(begin, read);
+    for (const double at : read) codes.push_back(at >= 0 ? code_at(static_cast<std::size_t>(at)) : -1);
   }
-  return texts;
 }
 
 }  // namespace
 
+SourceColumn dictionary_entries(const Column& values) {
+  if (values.kind == ColumnKind::category) return {values};
+  return {.column = as_categories(values), .coded_numbers = values.kind == ColumnKind::number};
+}
+
 SourceColumn dictionary_column(const std::vector<DictionaryPart>& parts) {
-  LevelCoder coder;
+  Dictionary coder;
   std::vector<std::int32_t> codes;
-  for (const auto& [positions, entries] : parts) {
-    std::vector<std::int32_t> code_of_entry;
-    for (const std::string& text : texts_of(entries))
-      code_of_entry.push_back(text.empty() ? -1 : coder.code(text));
-    std::array<double, 512> block;
-    for (std::size_t begin = 0; begin < positions.rows; begin += block.size()) {
-      const std::span<double> read(block.data(), std::min(block.size(), positions.rows - begin));
-      positions.read(begin, read);
-      for (const double at : read)
-        codes.push_back(at >= 0 ? code_of_entry.at(static_cast<std::size_t>(at)) : -1);
-    }
-  }
-  return {.column = Column::categories({}, std::move(codes), coder.take_levels()),
-          .coded_numbers = !parts.empty() && parts[0].entries.kind == ColumnKind::number};
+  for (const DictionaryPart& part : parts) append_codes(part, coder, codes);
+  return {.column = Column::categories({}, std::move(codes), coder.take_texts()),
+          .coded_numbers = !parts.empty() && parts[0].entries.coded_numbers};
 }
 
 std::optional<SourceColumn> object_column(nb::handle array) {
@@ -164,14 +159,14 @@ std::optional<SourceColumn> object_column(nb::handle array) {
 
 SourceColumn fixed_text_column(nb::handle array) {
   const Buffer cells(array);
-  LevelCoder coder;
+  Dictionary coder;
   std::vector<std::int32_t> codes(cells.size(0));
   const std::string empty(cells.item_size(), '\0');
   for (std::size_t row = 0; row < codes.size(); ++row) {
     const std::string_view padded(cells.item(row), cells.item_size());
-    codes[row] = padded.empty() || (padded[0] == '\0' && padded == empty) ? -1 : coder.code(padded);
+    codes[row] = padded.empty() || (padded[0] == '\0' && padded == empty) ? -1 : coder.code_of(padded);
   }
-  std::vector<std::string> levels = coder.take_levels();
+  std::vector<std::string> levels = coder.take_texts();
   for (std::string& level : levels) level = decode(level, cells.format().ends_with('w'));
   return {Column::categories({}, std::move(codes), std::move(levels)), true};
 }

@@ -5,6 +5,7 @@ pandas, Polars or Arrow tables with numbers, text, categories, dates and missing
 """
 
 from hornbeam import _core
+from hornbeam._documents import Picture, Report, Text
 from hornbeam._explain import PartialDependence, PermutationImportance
 from hornbeam._generated.bagging import BaggingClassifier, BaggingRegressor
 from hornbeam._generated.boosting import BoostingClassifier, BoostingRegressor
@@ -13,6 +14,7 @@ from hornbeam._generated.tree import TreeClassifier, TreeRegressor
 from hornbeam._import import from_model
 from hornbeam._load import load
 from hornbeam._notices import HornbeamWarning
+from hornbeam._render import chart, decision_boundary, report
 
 __version__: str = _core.version
 
@@ -26,8 +28,14 @@ __all__ = [
     "HornbeamWarning",
     "PartialDependence",
     "PermutationImportance",
+    "Picture",
+    "Report",
+    "Text",
     "TreeClassifier",
     "TreeRegressor",
+    "chart",
+    "decision_boundary",
     "from_model",
     "load",
+    "report",
 ]

@@ -6,6 +6,7 @@ Nothing here imports pandas, Polars or pyarrow: whoever passes one of their obje
 import datetime
 import decimal
 import sys
+import weakref
 from numbers import Integral, Real
 from typing import Any
 
@@ -17,11 +18,13 @@ from hornbeam import _core
 _BORROWED = frozenset(map(np.dtype, (np.float64, np.float32, np.int64, np.int32)))
 _TICKS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 
+_converted_categories: dict[int, _core.Column] = {}
 
-def is_pandas(value: object, *class_names: str) -> bool:
-    """Whether the value is of one of these classes of pandas."""
+
+def is_pandas(value: object, class_name: str) -> bool:
+    """Whether the value is of this class of pandas."""
     pandas = sys.modules.get("pandas")
-    return pandas is not None and any(isinstance(value, getattr(pandas, name)) for name in class_names)
+    return pandas is not None and isinstance(value, getattr(pandas, class_name))
 
 
 def is_borrowable(values: NDArray[Any]) -> bool:
@@ -53,10 +56,11 @@ def as_column(values: Any, name: str) -> _core.Column:
     """Convert a sequence of any kind. `name` is for messages."""
     if type(values) is np.ndarray:
         return _from_numpy(values, name)
-    if is_pandas(values, "Series", "Index"):
-        return _from_pandas(values.array, name)
-    if hasattr(values, "dtype") and hasattr(values, "isna"):
+    pandas = sys.modules.get("pandas")
+    if pandas is not None and isinstance(values, pandas.api.extensions.ExtensionArray):
         return _from_pandas(values, name)
+    if pandas is not None and isinstance(values, pandas.Series | pandas.Index):
+        return _from_pandas(values.array, name)
     if hasattr(values, "__arrow_c_stream__"):
         return arrow_column(_core.read_arrow(values.__arrow_c_stream__()), 0, name)
     return _from_numpy(as_array(values), name)
@@ -102,10 +106,10 @@ def _from_times(values: NDArray[Any]) -> _core.Column:
 def _from_pandas(values: Any, name: str) -> _core.Column:
     pandas = sys.modules["pandas"]
     dtype = values.dtype
+    if isinstance(values, pandas.Categorical):
+        return _core.dictionary_column(_from_numpy(values.codes, name), _entries(dtype.categories, name))
     if isinstance(values, pandas.arrays.ArrowExtensionArray):
         return arrow_column(_core.read_arrow(values.__arrow_array__().__arrow_c_stream__()), 0, name)
-    if isinstance(values, pandas.Categorical):
-        return _core.dictionary_column(as_column(values.codes, name), as_column(values.categories, name))
     if isinstance(dtype, pandas.PeriodDtype):
         return _from_pandas(values.to_timestamp(), name)
     if isinstance(dtype, pandas.DatetimeTZDtype):
@@ -120,6 +124,15 @@ def _from_pandas(values: Any, name: str) -> _core.Column:
         if dtype.kind == "f" or not (np.abs(numbers) >= 2**53).any():
             return _from_numpy(numbers, name)
     return _from_numpy(values.to_numpy(object, na_value=None), name)
+
+
+def _entries(categories: Any, name: str) -> _core.Column:
+    """Converted once, since every slice of a categorical column shares the same immutable categories."""
+    key = id(categories)
+    if key not in _converted_categories:
+        _converted_categories[key] = _core.dictionary_entries(as_column(categories, name))
+        weakref.finalize(categories, _converted_categories.pop, key, None)
+    return _converted_categories[key]
 
 
 def _from_unusual_objects(objects: NDArray[Any], name: str) -> _core.Column:

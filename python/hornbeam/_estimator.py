@@ -15,11 +15,12 @@ from hornbeam._columns import as_array
 from hornbeam._explain import Explaining
 from hornbeam._export import Exporting
 from hornbeam._protocol import EstimatorProtocol, default_parameters
+from hornbeam._render import Rendering
 from hornbeam._settings import make_folds, make_parameters
 from hornbeam._tables import ColumnLike, TableLike, as_dataset, as_table, with_answers
 
 
-class Estimator(Explaining, Exporting, EstimatorProtocol):
+class Estimator(Explaining, Exporting, Rendering, EstimatorProtocol):
     """The methods of every estimator."""
 
     categorical_features: Any
