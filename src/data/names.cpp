@@ -13,10 +13,16 @@ namespace {
 
 constexpr std::size_t kSeveral = SIZE_MAX;
 
-// Databases and other libraries write underscores for spaces.
+// People, R and databases join words differently: "Credit score", Credit.score, credit_score, CreditScore.
+// Before a digit the joint may have a meaning, as in "t-1" and "a.1".
 std::string loose_key(std::string_view name) {
-  std::string key = name_key(name);
-  std::ranges::replace(key, ' ', '_');
+  const std::string folded = name_key(name);
+  std::string key;
+  for (std::size_t i = 0; i < folded.size(); ++i) {
+    const char c = folded[i];
+    const bool joint = i > 0 && i + 1 < folded.size() && (c == ' ' || c == '_' || c == '.' || c == '-');
+    if (!joint || (folded[i + 1] >= '0' && folded[i + 1] <= '9')) key += joint && c == ' ' ? '_' : c;
+  }
   return key;
 }
 

@@ -1,5 +1,5 @@
-// Finding columns by name: exactly first, then ignoring case, outer spaces, Unicode form and the difference
-// between a space and an underscore, where only one column fits.
+// Finding columns by name: exactly first, then ignoring case, outer spaces, Unicode form and how words are
+// joined, where only one column fits.
 #pragma once
 
 #include <cstddef>

@@ -103,7 +103,7 @@ class Splitter {
         chunk_.lines = record.line;
         return;
       }
-      if (end > start) {
+      if (end > start || dialect_.one_column) {
         chunk_.records.push_back(record);
         chunk_.records.back().field_count =
             static_cast<std::uint32_t>(chunk_.fields.size() - record.first_field);

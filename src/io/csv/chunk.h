@@ -17,7 +17,8 @@ namespace hornbeam::csv {
 struct Dialect {
   char separator = ',';
   char quote = '"';
-  bool backslash = false;  // \" stands for a quote within quotes, as "" always does
+  bool backslash = false;   // \" stands for a quote within quotes, as "" always does
+  bool one_column = false;  // so an empty line is a record
 };
 
 struct Field {
@@ -46,9 +47,9 @@ struct alignas(128) Chunk {
   std::string text;
   bool last = false;
   std::vector<Field> fields;
-  std::vector<Record> records;  // without empty lines
-  std::uint32_t lines = 0;      // that were split, which is all unless there is a fault
-  std::size_t bytes = 0;        // of those lines
+  std::vector<Record> records;
+  std::uint32_t lines = 0;  // that were split, which is all unless there is a fault
+  std::size_t bytes = 0;    // of those lines
   std::optional<Fault> fault;
 
   // Finds the records, up to any fault. Pads the text, and undoes its escapes in place.

@@ -57,15 +57,16 @@ class HeaderFinder {
     for (const std::string& name : expected) keys.insert(name_key(name));
     std::size_t best = kNoRow;
     std::size_t most = 0;
-    for (std::size_t row = 0; !keys.empty() && row < candidates() && most < keys.size(); ++row) {
+    for (std::size_t row = 0; !keys.empty() && row < candidates() && most <= 2 * keys.size(); ++row) {
       if (!is_full(row)) continue;
       std::unordered_set<std::string> found;
       for (const std::string_view cell : rows_[row]) {
         if (std::string key = name_key(cell); keys.contains(key) && !is_value(cell))
           found.insert(std::move(key));
       }
-      if (found.size() > most && !(best != kNoRow && has_values(row)))
-        std::tie(best, most) = std::pair(row, found.size());
+      // A title or a detail may mention a name too.
+      const std::size_t score = found.empty() ? 0 : 2 * found.size() + (could_be_names(row) ? 1 : 0);
+      if (score > most && !(best != kNoRow && has_values(row))) std::tie(best, most) = std::pair(row, score);
     }
     return best;
   }

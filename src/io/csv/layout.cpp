@@ -129,13 +129,24 @@ std::optional<char> skip_preamble(Chunker& chunker, const CsvOptions& options, L
   return options.separator ? options.separator : declared;
 }
 
-// Moves the chunker past the sample's records before `row`, and drops them.
-void skip_to_row(std::size_t row, Chunker& chunker, Layout& layout) {
-  Chunk& sample = layout.sample;
-  const bool found = row < sample.records.size();
-  chunker.skip_bytes(found ? sample.records[row].begin : sample.bytes);
-  layout.first_line += found ? sample.records[row].line : sample.lines;
-  sample.records.erase(sample.records.begin(), sample.records.begin() + static_cast<std::ptrdiff_t>(row));
+// Moves the chunker to just after the sample's record before `row`, and drops those before `row`.
+void skip_to_row(std::size_t row, std::string_view head, Chunker& chunker, Layout& layout) {
+  if (row == 0) return;
+  std::vector<Record>& records = layout.sample.records;
+  const Record& last = records[row - 1];
+  Chunk rest{.text = std::string(head.substr(last.begin))};
+  rest.split(layout.dialect, 1);
+  chunker.skip_bytes(last.begin + rest.bytes);
+  layout.first_line += last.line + rest.lines;
+  records.erase(records.begin(), records.begin() + static_cast<std::ptrdiff_t>(row));
+}
+
+bool every_column_has_gaps(std::span<const CellTexts> body, std::size_t width) {
+  for (std::size_t column = 0; column < width; ++column) {
+    const auto is_gap = [&](const CellTexts& row) { return column < row.size() && row[column].empty(); };
+    if (!body.empty() && std::ranges::none_of(body, is_gap)) return false;
+  }
+  return true;
 }
 
 }  // namespace
@@ -171,7 +182,9 @@ Layout read_layout(Chunker& chunker, const std::string& file, const CsvOptions& 
         is_index_name(layout.header.front()) && (first_cells_differ(body) || first_cells_are_numbers(body));
   }
   name_columns(table_width(layout.header, body), layout);
-  skip_to_row(first_row, chunker, layout);
+  skip_to_row(first_row, head, chunker, layout);
+  layout.dialect.one_column = layout.width() == 1;
+  layout.rows_can_be_empty = layout.width() == 1 || every_column_has_gaps(body, layout.width());
   return layout;
 }
 

@@ -25,7 +25,9 @@ struct Layout {
   std::vector<std::string> names;
   std::vector<std::string> header;  // as the file has it; empty without one
   std::vector<Repeat> repeats;
-  bool has_index = false;      // the first column is R's or pandas' row names
+  bool has_index = false;  // the first column is R's or pandas' row names
+  // Every column has empty cells, so a row of them is more likely a row with nothing known than a spacer.
+  bool rows_can_be_empty = false;
   std::size_t first_line = 1;  // of the rows
   Chunk sample;                // the first rows
   Notices notices;

@@ -77,6 +77,19 @@ void drop_footer(Chunk& chunk, const Layout& layout, std::vector<Skipped>& skipp
   }
 }
 
+// Editors leave empty lines at a file's end, and spreadsheets runs of empty rows. One such row, or a quoted
+// empty cell, was written on purpose.
+std::size_t padding_rows(const Chunk& chunk, const Layout& layout) {
+  const auto is_padding = [&](const Record& record) {
+    return is_blank(chunk, chunk.fields_of(record)) &&
+           (layout.width() > 1 || chunk.text[record.begin] != layout.dialect.quote);
+  };
+  const auto last = chunk.records.rbegin();
+  const auto count =
+      static_cast<std::size_t>(std::find_if_not(last, chunk.records.rend(), is_padding) - last);
+  return count == 1 && layout.width() > 1 ? 0 : count;
+}
+
 Fault ragged(const Record& record, const Layout& layout) {
   return {record.line,
           fmt::format(
@@ -91,6 +104,8 @@ Fault ragged(const Record& record, const Layout& layout) {
 std::vector<Skipped> keep_rows(Chunk& chunk, const Layout& layout) {
   std::vector<Skipped> skipped;
   const auto skip = [&](Reason reason, const Record& record) { skipped.push_back({reason, record.line}); };
+  const Record* padding =
+      chunk.records.data() + chunk.records.size() - (chunk.last ? padding_rows(chunk, layout) : 0);
   std::erase_if(chunk.records, [&](const Record& record) {
     const auto fields = chunk.fields_of(record);
     if (!is_blank(chunk, fields)) {
@@ -98,8 +113,7 @@ std::vector<Skipped> keep_rows(Chunk& chunk, const Layout& layout) {
       if (header) skip(Reason::header, record);
       return header;
     }
-    // In a table of one column, "" is how a missing value differs from an empty line.
-    if (layout.width() == 1 && chunk.text[record.begin] == layout.dialect.quote) return false;
+    if (layout.rows_can_be_empty && fields.size() >= layout.width() && &record < padding) return false;
     if (fields.size() > 1) skip(Reason::empty_row, record);
     return true;
   });

@@ -61,7 +61,7 @@ class SchemaTest : public ::testing::Test {
 
 TEST_F(SchemaTest, MatchesColumnsByNameOrElseByPosition) {
   const Schema schema = train({Column::numbers("p", {0}), Column::numbers("größe m", {0})});
-  const Column one = Column::numbers("GRO\u0308SSE_M ", {1});
+  const Column one = Column::numbers("GRO\u0308SSE.M ", {1});
   const Column two = Column::numbers("p", {2});
   EXPECT_EQ(ask(schema, {one, Column::texts("extra", {"z"}), two}), "p=2 größe m=1");
   EXPECT_EQ(ask(schema, {one, two}, false), "p=1 größe m=2");

@@ -52,8 +52,8 @@ TEST_F(CsvReading, WhatSurroundsTheTableIsSkippedWithANotice) {
   for (const std::string& file : std::vector<std::string>{
            "Tree report\n\n" + kClean, "Tree report,,\n,,\n" + kClean, "# made by us; 2024\n" + kClean,
            "Exported,2024-01-31,\nRows,3,\nBy,Forestry office,\n" + kClean, "Site,Site,Result\n" + kClean,
-           "Site,,Result\n" + kClean, "```csv\n" + kClean + "```\n", "x,tree,y\nm,,kg\n" + kRows,
-           "x,tree,y\n[m],[-],$\n" + kRows, kClean + ",Total,70\n",
+           "Target,y,\n" + kClean, "Site,,Result\n" + kClean, "```csv\n" + kClean + "```\n",
+           "x,tree,y\nm,,kg\n" + kRows, "x,tree,y\n[m],[-],$\n" + kRows, kClean + ",Total,70\n",
            kClean + "Total,,70\n,,\nSource: our survey\n", kClean + ",,\n,,\n",
            "x,tree,y\n1.5,ash,10\nx,tree,y\n2,oak,20\n-3,ash,40\n",
            ",x,tree,y\n0,1.5,ash,10\n1,2,oak,20\n2,-3,ash,40\n",
@@ -70,7 +70,8 @@ TEST_F(CsvReading, WhatSurroundsTheTableIsSkippedWithANotice) {
 TEST_F(CsvReading, RowsThatOnlyLookLikeSurroundingsStay) {
   EXPECT_EQ(read("firm,y\nTotal,1\nShell,2\nTotal,3\n"), "firm='Total'|'Shell'|'Total' y=1|2|3");
   EXPECT_EQ(read("x,t\nn/a,a\n1,b\n2,a\n"), "x=_|1|2 t='a'|'b'|'a'");
-  EXPECT_EQ(read("x\n1\n\"\"\n\n2\n"), "x=1|_|2");
+  EXPECT_EQ(read("x\n\n1\n\n2\n\"\"\n\n"), "x=_|1|_|2|_");
+  EXPECT_EQ(read("a,b\n,\n1,\n,2\n,\n"), "a=_|1|_|_ b=_|_|2|_");
   EXPECT_EQ(read("a,b\n1,1\n2,2\n3,3\n"), "a=1|2|3 b=1|2|3");
   EXPECT_EQ(read("a,,c\nu,v,w\np,q,r\n"), "a='u'|'p' Unnamed: 1='v'|'q' c='w'|'r'");
   EXPECT_EQ(read("a,a\n1,2\n"), "a=1 a.1=2");
