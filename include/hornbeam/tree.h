@@ -53,6 +53,7 @@ class Node {
   double threshold() const { return threshold_; }
   // Where the node's data starts: among the tree's value vectors, levels or projections, by kind.
   std::uint32_t index() const { return detail_.index; }
+  void set_index(std::uint32_t index) { detail_.index = index; }
   std::uint32_t level_count() const { return kind() == NodeKind::multiway ? child_count() : detail_.size; }
 
   std::uint32_t first_child() const { return first_child_; }
@@ -178,8 +179,7 @@ struct Tree {
   }
 
   template <class Row>
-  std::uint32_t find_leaf(const Row& row) const {
-    std::uint32_t at = 0;
+  std::uint32_t find_leaf(const Row& row, std::uint32_t at = 0) const {
     while (!nodes[at].is_leaf()) at = nodes[at].first_child() + child(nodes[at], row);
     return at;
   }
@@ -205,8 +205,9 @@ struct Tree {
 
  private:
   static std::uint32_t side(const Node& node, double x, double threshold) {
-    if (std::isnan(x)) return node.missing_child();
-    return x <= threshold ? 0 : 1;
+    // Without a branch, which the processor would guess wrong half of the time.
+    return static_cast<std::uint32_t>(x > threshold) |
+           (static_cast<std::uint32_t>(std::isnan(x)) & node.missing_child());
   }
 };
 

@@ -21,6 +21,9 @@ void store_as(std::size_t rows, const RankOf rank_of, RankedColumn& column) {
   column.ranks = Buffer<std::uint8_t>(rows * sizeof(Rank));
   Rank* __restrict out = reinterpret_cast<Rank*>(column.ranks.data());
   for (std::size_t row = 0; row < rows; ++row) out[row] = static_cast<Rank>(rank_of(row));
+  Rank lowest = 1;
+  for (std::size_t row = 0; row < rows; ++row) lowest = std::min(lowest, out[row]);
+  column.has_missing = lowest == kMissingRank;
 }
 
 // The column's values must be complete, as their number decides the width.

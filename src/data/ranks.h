@@ -28,6 +28,7 @@ decltype(auto) with_ranks(const std::uint8_t* bytes, std::uint32_t width, const 
 
 struct RankedColumn {
   bool categorical = false;
+  bool has_missing = false;
   std::uint32_t width = 1;     // bytes in a rank
   Buffer<std::uint8_t> ranks;  // one for each row or, in a sparse column, each listed row
   std::vector<double> values;  // by rank, in the form that the routing rule takes; values[0] is NaN

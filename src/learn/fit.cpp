@@ -1,0 +1,22 @@
+#include "hornbeam/fit.h"
+
+#include "base/fail.h"
+#include "learn/forest.h"
+#include "learn/single_tree.h"
+
+namespace hornbeam {
+
+Fit fit(const Dataset& data, const Parameters& parameters, const FitOptions& options) {
+  parameters.validate();
+  if (!options.folds.empty() && !parameters.takes_folds()) {
+    fail(ErrorKind::usage, "folds were given as cv, but these settings do not cross-validate");
+  }
+  if (options.validation && !parameters.takes_validation()) {
+    fail(ErrorKind::usage, "validation rows were given, but these settings have no use for them");
+  }
+  if (parameters.learner == Learner::tree) return {fit_tree(data, parameters, options), nullptr};
+  if (parameters.learner == Learner::boosting) fail(ErrorKind::usage, "boosting is not available yet");
+  return fit_forest(data, parameters, options);
+}
+
+}  // namespace hornbeam

@@ -1,0 +1,94 @@
+#include "learn/single_tree.h"
+
+#include <memory>
+
+#include "base/fail.h"
+#include "hornbeam/metrics.h"
+#include "learn/folds.h"
+#include "learn/path_validation.h"
+#include "learn/training_set.h"
+#include "learn/tree_record.h"
+#include "refine/cost_complexity.h"
+
+namespace hornbeam {
+namespace {
+
+// Grows full trees, with every node's statistics and λ. Each thread has its own.
+class TreeMaker {
+ public:
+  TreeMaker(const TrainingSet& set, const Parameters& parameters, Executor& executor)
+      : set_(set), parameters_(parameters), grower_(set.table, set.settings(parameters), executor) {}
+
+  Tree on_all_rows() { return grow(set_.all_rows(store_)); }
+  Tree on(std::span<const std::uint32_t> rows) { return grow(set_.weighted_rows(rows, store_)); }
+
+ private:
+  Tree grow(const NodeRows& rows) {
+    if (rows.size == 0) fail(ErrorKind::data, "a fold has no row with an exposure above zero to train on");
+    const Estimation estimation = set_.estimation(parameters_);
+    Tree tree = describe_nodes(
+        grow_within_limits(grower_, rows, parameters_, estimation, parameters_.random_state), estimation);
+    find_collapse_alphas(tree);
+    return tree;
+  }
+
+  const TrainingSet& set_;
+  const Parameters& parameters_;
+  ExactGrower grower_;
+  RowStore store_;
+};
+
+void prune_by_cross_validation(Model& model, const TrainingSet& set, std::span<const Fold> folds,
+                               Executor& executor) {
+  const Parameters& parameters = model.parameters;
+  std::vector<PruningStep>& path = model.record.pruning->path;
+  std::vector<std::unique_ptr<TreeMaker>> makers(executor.threads());
+  std::vector<FoldLosses> losses(folds.size());
+  executor.begin_stage("Growing and cross-validating", folds.size() + 1);
+  Tree full = TreeMaker(set, parameters, executor).on_all_rows();
+  path = pruning_path(full);
+  executor.advance();
+  executor.for_each(folds.size(), [&](std::size_t fold, std::size_t thread) {
+    if (!makers[thread]) makers[thread] = std::make_unique<TreeMaker>(set, parameters, executor);
+    losses[fold] =
+        score_fold(makers[thread]->on(folds[fold].train), set, set.estimation(parameters), folds[fold].test);
+    executor.advance();
+  });
+  const std::vector<double> error_rates = pool_folds(losses, path);
+  const std::size_t step = choose_step(path, parameters.select);
+  adopt_subtree_at(model, std::move(full), path[step].alpha);
+  if (parameters.task == Task::classification && parameters.prune_loss != PruneLoss::error) {
+    auto& figures = model.record.figures;
+    figures.insert(figures.end() - 1,
+                   {std::string(metric::kErrorRate), Sample::cross_validated, error_rates[step]});
+  }
+}
+
+}  // namespace
+
+Model fit_tree(const Dataset& data, const Parameters& parameters, const FitOptions& options) {
+  Executor executor(parameters.n_jobs, options.monitor);
+  Model model(parameters);
+  const TrainingSet set = TrainingSet::prepare(data, model, executor);
+  model.record.pruning = Pruning{.metric = pruning_metric(model)};
+  if (parameters.prune == Prune::cv && !parameters.ccp_alpha && model.record.rows > 1) {
+    check_folds(options.folds, set.targets);
+    const std::vector<Fold> random_folds =
+        options.folds.empty()
+            ? make_folds(set.targets, parameters.task, parameters.cv, parameters.random_state)
+            : std::vector<Fold>();
+    prune_by_cross_validation(model, set, options.folds.empty() ? random_folds : options.folds, executor);
+    return model;
+  }
+  executor.begin_stage("Growing the tree", 1);
+  Tree full = TreeMaker(set, parameters, executor).on_all_rows();
+  model.record.pruning->path = pruning_path(full);
+  if (parameters.ccp_alpha) {
+    adopt_subtree_at(model, std::move(full), *parameters.ccp_alpha);
+  } else {
+    adopt_tree(model, std::move(full));
+  }
+  return model;
+}
+
+}  // namespace hornbeam

@@ -1,0 +1,129 @@
+#include "learn/training_set.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "base/fail.h"
+#include "data/bound_table.h"
+#include "hornbeam/infer_schema.h"
+#include "learn/limits.h"
+
+namespace hornbeam {
+namespace {
+
+Score score_of(Criterion criterion) {
+  switch (criterion) {
+    case Criterion::gini:
+      return Score::gini;
+    case Criterion::entropy:
+    case Criterion::gain_ratio:
+      return Score::entropy;
+    case Criterion::misclassification:
+      return Score::misclassification;
+    case Criterion::absolute_error:
+      return Score::absolute_error;
+    case Criterion::poisson:
+      return Score::poisson;
+    case Criterion::squared_error:
+      break;
+  }
+  return Score::squared_error;
+}
+
+// Cross-validation takes the variance of squared errors, which must not overflow.
+void check_magnitudes(const TrainingSet& set, const Dataset& data) {
+  constexpr double kLargest = 1e60;
+  for (std::size_t row = 0; row < set.targets.rows(); ++row) {
+    if (!set.counts(row)) continue;
+    const double value = set.targets.values[row];
+    if (std::max({std::abs(value), value / set.targets.exposure(row), set.targets.weight(row)}) <= kLargest)
+      continue;
+    fail(ErrorKind::data, "the target or weight in {} is beyond {}; use a larger unit",
+         data.features.describe_row(row), kLargest);
+  }
+}
+
+// `count_of(row)` is 0 for a row to leave out.
+template <class CountOf>
+NodeRows collect(const TrainingSet& set, const CountOf& count_of, bool use_weights, RowStore& store) {
+  const Targets& targets = set.targets;
+  NodeRows rows = store.room_for(targets.rows(), use_weights || !targets.exposures.empty());
+  std::size_t size = 0;
+  for (std::uint32_t row = 0; row < targets.rows(); ++row) {
+    rows.ids[size] = row;
+    rows.counts[size] = count_of(row);
+    rows.values[size] = targets.values[row];
+    size += count_of(row) > 0 ? 1 : 0;
+  }
+  rows.size = size;
+  for (std::size_t i = 0; rows.weights != nullptr && i < size; ++i) {
+    const std::uint32_t row = rows.ids[i];
+    rows.weights[i] = rows.counts[i] * (use_weights ? targets.weights[row] : 1) * targets.exposure(row);
+    rows.values[i] /= targets.exposure(row);
+  }
+  return rows;
+}
+
+}  // namespace
+
+TrainingSet TrainingSet::prepare(const Dataset& data, Model& model, Executor& executor) {
+  const Parameters& parameters = model.parameters;
+  model.schema = infer_schema(data, parameters, model.record.notices);
+  TrainingSet set{.targets = read_targets(data, model.schema),
+                  .score = score_of(parameters.effective_criterion()),
+                  .classes = model.schema.classes.size()};
+  apply_class_weight(parameters.class_weight, model.schema, set.targets);
+  std::vector<double>& weights = set.targets.weights;
+  if (std::ranges::adjacent_find(weights, std::not_equal_to()) == weights.end()) weights = {};
+  if (set.score == Score::poisson) check_counts(set.targets, data);
+  if (!is_for_classes(set.score) || !weights.empty()) check_magnitudes(set, data);
+  for (std::size_t row = 0; row < set.targets.rows(); ++row) model.record.rows += set.counts(row) ? 1 : 0;
+  if (model.record.rows == 0) fail(ErrorKind::data, "no row has both a weight and an exposure above zero");
+  model.base.assign(set.estimation(parameters).width(), 0);
+  set.table = rank_table(BoundTable(data.features, model.schema, model.record.notices), executor);
+  return set;
+}
+
+NodeRows TrainingSet::weighted_rows(std::span<const std::uint32_t> rows, RowStore& store) const {
+  std::vector<std::uint32_t> listings(targets.rows(), 0);
+  for (const std::uint32_t row : rows) listings[row] += counts(row) ? 1 : 0;
+  return collect(*this, [&](std::uint32_t row) { return listings[row]; }, !targets.weights.empty(), store);
+}
+
+NodeRows TrainingSet::all_rows(RowStore& store) const {
+  return collect(
+      *this, [this](std::uint32_t row) { return counts(row) ? 1U : 0U; }, !targets.weights.empty(), store);
+}
+
+NodeRows TrainingSet::drawn_rows(std::span<const std::uint32_t> draws, RowStore& store) const {
+  return collect(*this, [draws](std::uint32_t row) { return draws[row]; }, false, store);
+}
+
+ExactSettings TrainingSet::settings(const Parameters& parameters) const {
+  ExactSettings settings{.score = score, .classes = classes, .features_per_node = table.columns.size()};
+  if (parameters.learner == Learner::tree) return settings;
+  constexpr double kRegressionShare = 0.5;
+  settings.shuffle_features = true;
+  settings.features_per_node =
+      resolve_amount(parameters.max_features, table.columns.size(), kRegressionShare, "max_features");
+  return settings;
+}
+
+Estimation TrainingSet::estimation(const Parameters& parameters) const {
+  const bool weighs_rows = parameters.learner == Learner::tree && !targets.weights.empty();
+  return {score, classes, parameters.prune_loss, parameters.shrink,
+          weighs_rows ? targets.weights.data() : nullptr};
+}
+
+ExactTree grow_within_limits(ExactGrower& grower, const NodeRows& rows, const Parameters& parameters,
+                             const Estimation& estimation, std::uint64_t key) {
+  double split_weight = 0;
+  for (std::size_t i = 0; parameters.min_weight_fraction_leaf > 0 && i < rows.size; ++i)
+    split_weight += rows.weight(i);
+  const LeafMinimums minimums = leaf_minimums(parameters, split_weight, 1);
+  const double cover = parameters.min_impurity_decrease > 0 ? cover_of(rows, estimation) : 0;
+  return grower.grow(rows, minimums, growth_limits(parameters, cover, minimums), key);
+}
+
+}  // namespace hornbeam

@@ -1,0 +1,146 @@
+#include "learn/tree_record.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/fail.h"
+#include "criterion/class_tallies.h"
+#include "hornbeam/metrics.h"
+#include "hornbeam/prune.h"
+#include "model/importance.h"
+#include "refine/cost_complexity.h"
+#include "refine/subtree.h"
+
+namespace hornbeam {
+namespace {
+
+// A figure in the usual terms, from a pruning loss per unit of weight.
+Figure figure_of_loss(const Model& model, PruneLoss class_loss, Sample sample, double loss) {
+  const auto figure = [sample](std::string_view name, double value) {
+    return Figure{std::string(name), sample, value};
+  };
+  if (model.schema.task == Task::classification) {
+    if (class_loss == PruneLoss::error) return figure(metric::kErrorRate, loss);
+    if (class_loss == PruneLoss::deviance) return figure(metric::kLogLoss, loss / 2);
+    return figure(metric::kBrier, model.schema.classes.size() == 2 ? loss / 2 : loss);
+  }
+  const Criterion criterion = model.parameters.effective_criterion();
+  if (criterion == Criterion::poisson) return figure(metric::kPoissonDeviance, loss);
+  return criterion == Criterion::absolute_error ? figure(metric::kMae, loss)
+                                                : figure(metric::kRmse, std::sqrt(loss));
+}
+
+template <class OfLeaf>
+double sum_over_leaves(const Tree& tree, const OfLeaf& of_leaf) {
+  double sum = 0;
+  for (std::uint32_t node = 0; node < tree.nodes.size(); ++node)
+    sum += tree.nodes[node].is_leaf() ? of_leaf(node) : 0;
+  return sum;
+}
+
+std::vector<Figure> training_figures(const Model& model, const Tree& tree) {
+  std::vector<Figure> figures;
+  const auto add = [&](PruneLoss loss, double total) {
+    figures.push_back(figure_of_loss(model, loss, Sample::training, total / tree.cover[0]));
+  };
+  if (model.schema.task == Task::classification && model.parameters.prune_loss != PruneLoss::error) {
+    add(PruneLoss::error, sum_over_leaves(tree, [&](std::uint32_t leaf) {
+          if (tree.statistics[leaf].deviance == 0) return 0.0;
+          return tree.cover[leaf] * total_impurity(Score::misclassification, tree.value(leaf));
+        }));
+  }
+  add(model.parameters.prune_loss,
+      sum_over_leaves(tree, [&](std::uint32_t leaf) { return tree.statistics[leaf].risk; }));
+  const double deviance =
+      sum_over_leaves(tree, [&](std::uint32_t leaf) { return tree.statistics[leaf].deviance; });
+  const double freedom = tree.statistics[0].rows - static_cast<double>(tree.leaf_count());
+  figures.push_back(
+      {"residual mean deviance", Sample::training, freedom > 0 ? deviance / freedom : std::nan("")});
+  return figures;
+}
+
+std::vector<double> importances_of(const Tree& tree, std::size_t features) {
+  const auto total = [&](std::uint32_t node) { return tree.statistics[node].impurity * tree.cover[node]; };
+  std::vector<double> gains(tree.nodes.size());
+  for (std::uint32_t node = 0; node < tree.nodes.size(); ++node) {
+    double gain = total(node);
+    for (std::uint32_t child = 0; child < tree.nodes[node].child_count(); ++child)
+      gain -= total(tree.nodes[node].first_child() + child);
+    gains[node] = std::max(0.0, gain);
+  }
+  std::vector<double> by_feature(features, 0);
+  add_gains(tree, gains, by_feature);
+  return as_shares(std::move(by_feature));
+}
+
+const Pruning& pruning_of(const Model& model) {
+  if (model.parameters.learner != Learner::tree)
+    fail(ErrorKind::usage, "only a single tree can be pruned, not an ensemble");
+  if (!model.record.pruning)
+    fail(ErrorKind::usage, "this tree has no pruning path, as it was not grown by Hornbeam");
+  return *model.record.pruning;
+}
+
+Tree full_tree_of(const Model& model) { return pruning_of(model).full_tree.value_or(model.trees.front()); }
+
+}  // namespace
+
+std::string pruning_metric(const Model& model) {
+  const Parameters& parameters = model.parameters;
+  if (model.schema.task == Task::classification) {
+    if (parameters.prune_loss == PruneLoss::brier) {
+      return model.schema.classes.size() == 2 ? "Brier score over both classes" : std::string(metric::kBrier);
+    }
+    return std::string(parameters.prune_loss == PruneLoss::error ? metric::kErrorRate : metric::kDeviance);
+  }
+  if (parameters.effective_criterion() == Criterion::poisson) return std::string(metric::kPoissonDeviance);
+  return parameters.criterion == Criterion::absolute_error ? "mean absolute error" : "mean squared error";
+}
+
+void adopt_tree(Model& model, Tree tree) {
+  model.record.importances = importances_of(tree, model.schema.features.size());
+  model.record.figures = training_figures(model, tree);
+  model.record.pruning->alpha.reset();
+  model.record.pruning->full_tree.reset();
+  model.trees.clear();
+  model.trees.push_back(std::move(tree));
+}
+
+void adopt_subtree(Model& model, Tree full, Tree pruned) {
+  adopt_tree(model, std::move(pruned));
+  if (model.trees.front().nodes.size() < full.nodes.size()) model.record.pruning->full_tree = std::move(full);
+}
+
+void adopt_subtree_at(Model& model, Tree full, double alpha) {
+  Tree pruned = cut_back(
+      full, [&](std::uint32_t node) { return collapses_at(full.statistics[node].collapse_alpha, alpha); });
+  adopt_subtree(model, std::move(full), std::move(pruned));
+  Pruning& pruning = *model.record.pruning;
+  pruning.alpha = alpha;
+  const auto after = std::ranges::partition_point(
+      pruning.path, [&](const PruningStep& step) { return collapses_at(step.alpha, alpha); });
+  if (after == pruning.path.begin() || std::isnan(after[-1].cv_loss)) return;
+  model.record.figures.push_back(
+      figure_of_loss(model, model.parameters.prune_loss, Sample::cross_validated, after[-1].cv_loss));
+}
+
+Model prune_to_alpha(const Model& tree, double alpha) {
+  if (std::isnan(alpha) || alpha < 0) fail(ErrorKind::usage, "ccp_alpha is {}, but must be 0 or more", alpha);
+  Tree full = full_tree_of(tree);
+  Model pruned = tree;
+  adopt_subtree_at(pruned, std::move(full), alpha);
+  return pruned;
+}
+
+Model prune_to_leaves(const Model& tree, std::uint32_t leaves) {
+  if (leaves == 0) fail(ErrorKind::usage, "the number of leaves must be 1 or more");
+  const std::vector<PruningStep>& path = pruning_of(tree).path;
+  const auto smaller =
+      std::ranges::partition_point(path, [&](const PruningStep& step) { return step.leaves >= leaves; });
+  if (smaller != path.begin()) return prune_to_alpha(tree, smaller[-1].alpha);
+  Model whole = tree;
+  adopt_tree(whole, full_tree_of(tree));
+  return whole;
+}
+
+}  // namespace hornbeam

@@ -1,0 +1,22 @@
+// The part of a single tree's record that follows from its nodes, and so changes whenever it is pruned.
+#pragma once
+
+#include <string>
+
+#include "hornbeam/model.h"
+
+namespace hornbeam {
+
+// The name of the loss that the tree is pruned by.
+std::string pruning_metric(const Model& model);
+
+// Makes `tree` the model's, with its importances and training figures in place of any earlier ones.
+void adopt_tree(Model& model, Tree tree);
+
+// The same for `pruned`, a subtree of `full`, which the model keeps too.
+void adopt_subtree(Model& model, Tree full, Tree pruned);
+
+// Adopts the best subtree of `full` at this λ, with its cross-validated loss if the path has one.
+void adopt_subtree_at(Model& model, Tree full, double alpha);
+
+}  // namespace hornbeam

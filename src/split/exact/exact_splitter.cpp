@@ -1,0 +1,131 @@
+#include "split/exact/exact_splitter.h"
+
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+namespace hornbeam {
+
+ExactSplitter::ExactSplitter(const RankedTable& table, const ExactSettings& settings, Executor& executor)
+    : settings_(settings), columns_(table), search_(settings, columns_, executor) {}
+
+OpenNode ExactSplitter::start(const NodeRows& rows, const Heritage* heritage) {
+  rows_ = rows;
+  free_slots_.resize(slots_.size());
+  std::iota(free_slots_.rbegin(), free_slots_.rend(), 0);
+  const OpenNode root{.rows = std::accumulate(rows.counts, rows.counts + rows.size, std::uint64_t{0}),
+                      .slot = new_slot(),
+                      .pure = rows.size < 2};
+  Slot& slot = slots_[root.slot];
+  slot.place = {0, static_cast<std::uint32_t>(rows.size)};
+  if (heritage != nullptr) {
+    slot.heritage = *heritage;
+  } else {
+    slot.heritage.live.assign_all(columns_.size());
+    slot.heritage.bounds = {};
+  }
+  return root;
+}
+
+std::uint32_t ExactSplitter::new_slot() {
+  if (free_slots_.empty()) {
+    slots_.emplace_back();
+    return static_cast<std::uint32_t>(slots_.size() - 1);
+  }
+  const std::uint32_t slot = free_slots_.back();
+  free_slots_.pop_back();
+  return slot;
+}
+
+void ExactSplitter::search(std::span<OpenNode> batch) {
+  for (OpenNode& node : batch) {
+    Slot& slot = slots_[node.slot];
+    node.gain = search_.search(rows_of(slot), node.key, slot.heritage, slot.best);
+    node.branches = slot.best.cut.found() ? 2 : 0;
+  }
+}
+
+void ExactSplitter::divide(const OpenNode& parent, std::span<OpenNode> children, Tree& tree) {
+  children[0].slot = parent.slot;
+  children[1].slot = new_slot();
+  Slot& left = slots_[parent.slot];
+  Slot& right = slots_[children[1].slot];
+  const std::uint32_t feature = left.best.feature;
+  columns_.gather(feature, rows_of(left), search_.kernel(),
+                  keys_.room_for(left.place.end - left.place.begin));
+  Node& node = tree.nodes[parent.id];
+  const Division division =
+      columns_[feature].categorical ? divide_by_subset(left, node, tree) : divide_by_threshold(left, node);
+  record_place(parent);
+
+  const std::uint32_t middle = left.place.begin + static_cast<std::uint32_t>(division.left_size);
+  right.place = {middle, left.place.end};
+  left.place = {left.place.begin, middle};
+  right.heritage = left.heritage;
+  if (settings_.direction(feature) != 0) divide_bounds(settings_.direction(feature), left, right);
+  children[0].rows = division.left_rows;
+  children[1].rows = parent.rows - division.left_rows;
+  children[0].pure = division.left_size == 1;
+  children[1].pure = right.place.end - middle == 1;
+}
+
+Division ExactSplitter::divide_by_threshold(Slot& slot, Node& node) {
+  const Candidate& best = slot.best;
+  const Division division = search_.kernel().partition(rows_of(slot), keys_.data(), best.cut);
+  const std::vector<double>& values = columns_[best.feature].values;
+  // An infinite threshold sets the missing values apart from all others.
+  double threshold = (best.cut.missing_left ? -1 : 1) * std::numeric_limits<double>::infinity();
+  if (division.lower_key != kMissingRank && division.upper_key != kMissingRank) {
+    const double lower = values[division.lower_key];
+    threshold = threshold_between(lower, values[division.upper_key]);
+    slot.place.margin = std::isfinite(lower) ? threshold - lower : 0;
+  }
+  node = Node::threshold(best.feature, threshold, best.cut.missing_left ? 0 : 1);
+  return division;
+}
+
+Division ExactSplitter::divide_by_subset(const Slot& slot, Node& node, Tree& tree) {
+  const Candidate& best = slot.best;
+  const NodeRows rows = rows_of(slot);
+  node = Node::subset(best.feature, static_cast<std::uint32_t>(tree.levels.size()),
+                      static_cast<std::uint32_t>(best.listed.size()), best.cut.missing_left ? 0 : 1);
+  is_listed_.resize(std::max<std::size_t>(is_listed_.size(), columns_[best.feature].rank_count()));
+  for (const std::uint32_t rank : best.listed) {
+    tree.levels.push_back(rank - 1);
+    is_listed_[rank] = 1;
+  }
+  // The listed levels become key 1, and all others missing.
+  for (std::size_t i = 0; i < rows.size; ++i) keys_[i] = is_listed_[keys_[i]];
+  for (const std::uint32_t rank : best.listed) is_listed_[rank] = 0;
+  const Cut cut{.group = best.cut.missing_left ? 0U : 1U, .missing_left = best.cut.missing_left};
+  return search_.kernel().partition(rows, keys_.data(), cut);
+}
+
+void ExactSplitter::divide_bounds(int direction, Slot& left, Slot& right) const {
+  const auto step = [this](const Slot& slot) {
+    const NodeRows rows = rows_of(slot);
+    const NewtonNode sums{std::accumulate(rows.values, rows.values + rows.size, 0.0),
+                          std::accumulate(rows.weights, rows.weights + rows.size, 0.0), settings_.l2};
+    return sums.free_step();
+  };
+  const auto bounds = left.heritage.bounds.divide(direction, step(left), step(right));
+  left.heritage.bounds = bounds[0];
+  right.heritage.bounds = bounds[1];
+}
+
+void ExactSplitter::close(const OpenNode& node, Tree& /*tree*/) {
+  record_place(node);
+  free_slots_.push_back(node.slot);
+}
+
+void ExactSplitter::record_place(const OpenNode& node) {
+  if (node.id >= places_.size()) places_.resize(2 * (std::size_t{node.id} + 1));
+  places_[node.id] = slots_[node.slot].place;
+}
+
+std::vector<NodePlace> ExactSplitter::take_places(std::size_t nodes) {
+  places_.resize(std::max(nodes, places_.size()));
+  return {places_.begin(), places_.begin() + static_cast<std::ptrdiff_t>(nodes)};
+}
+
+}  // namespace hornbeam

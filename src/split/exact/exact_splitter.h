@@ -1,0 +1,64 @@
+// The exact splitter. It writes each node's condition and divides the rows in place, so that afterwards every
+// node's rows are one range. Values and covers are left to the learner, which reads them off those ranges.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "split/exact/columns.h"
+#include "split/exact/node_search.h"
+#include "split/splitter.h"
+
+namespace hornbeam {
+
+// Where a node's rows are, and how its threshold lies among them.
+struct NodePlace {
+  std::uint32_t begin = 0;
+  std::uint32_t end = 0;
+  double margin = 0;
+};
+
+class ExactSplitter final : public Splitter {
+ public:
+  ExactSplitter(const RankedTable& table, const ExactSettings& settings, Executor& executor);
+
+  // Begins a tree on these rows, or a subtree with the heritage of a node that was handed over.
+  OpenNode start(const NodeRows& rows, const Heritage* heritage = nullptr);
+  void search(std::span<OpenNode> batch) override;
+  void divide(const OpenNode& parent, std::span<OpenNode> children, Tree& tree) override;
+  void close(const OpenNode& node, Tree& tree) override;
+
+  const Heritage& heritage_of(const OpenNode& node) const { return slots_[node.slot].heritage; }
+  NodePlace place_of(const OpenNode& node) const { return slots_[node.slot].place; }
+  // The places of the divided and closed nodes, by id.
+  std::vector<NodePlace> take_places(std::size_t nodes);
+  Columns& columns() { return columns_; }
+
+ private:
+  // What is kept for an open node. Slots are reused, and with them their vectors' memory.
+  struct Slot {
+    NodePlace place;
+    Heritage heritage;
+    Candidate best;
+  };
+
+  std::uint32_t new_slot();
+  NodeRows rows_of(const Slot& slot) const { return rows_.slice(slot.place.begin, slot.place.end); }
+  void record_place(const OpenNode& node);
+  Division divide_by_threshold(Slot& slot, Node& node);
+  Division divide_by_subset(const Slot& slot, Node& node, Tree& tree);
+  void divide_bounds(int direction, Slot& left, Slot& right) const;
+
+  const ExactSettings& settings_;
+  Columns columns_;
+  NodeSearch search_;
+  NodeRows rows_;
+  std::vector<Slot> slots_;
+  std::vector<std::uint32_t> free_slots_;
+  std::vector<NodePlace> places_;
+  Buffer<std::uint32_t> keys_;
+  std::vector<std::uint8_t> is_listed_;  // by rank; all zero between calls
+};
+
+}  // namespace hornbeam

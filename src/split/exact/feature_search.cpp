@@ -1,0 +1,60 @@
+#include "split/exact/feature_search.h"
+
+namespace hornbeam {
+namespace {
+
+// The vector formulas cost a step for each class and cut, and the sweep a few for each row.
+bool needs_sweep(const PreparedNode& node, std::size_t ranks) {
+  constexpr std::size_t kFewClasses = 32;
+  constexpr std::size_t kStepsPerRow = 16;
+  const Tallies& tallies = node.tallies;
+  if (!is_for_classes(tallies.score)) return tallies.score == Score::absolute_error;
+  return tallies.classes() > kFewClasses && ranks * tallies.classes() > kStepsPerRow * node.rows.size;
+}
+
+}  // namespace
+
+bool FeatureSearch::improve(const PreparedNode& node, Columns& columns, std::uint32_t feature, int direction,
+                            Candidate& best) {
+  const RankedColumn& column = columns[feature];
+  // Two levels have one order, and are searched as numbers are.
+  const bool has_subsets = column.categorical && (column.rank_count() > 3 || column.has_missing);
+  const Cut cut = has_subsets
+                      ? subsets_.search(node, columns.ranks(feature), best.cut.gain, best.listed)
+                      : search_numbers(node, columns, feature, {node.minimums, best.cut.gain, direction});
+  if (!cut.found()) return cut.possible;
+  if (column.categorical && !has_subsets) best.listed.assign(1, cut.missing_left ? 2 : 1);
+  best.cut = cut;
+  best.feature = feature;
+  return true;
+}
+
+Cut FeatureSearch::search_numbers(const PreparedNode& node, Columns& columns, std::uint32_t feature,
+                                  const Bar& bar) {
+  const RankedColumn& column = columns[feature];
+  if (needs_sweep(node, column.rank_count())) {
+    std::uint32_t* keys = keys_.room_for(node.rows.size);
+    columns.gather(feature, node.rows, *kernel_, keys);
+    return sweep_.search(node, keys, bar);
+  }
+  if (column.sparse) return search_sparse(node, columns, column, bar);
+  return kernel_->search_ranks(node.tallies, node.rows.ids, columns.ranks(feature), bar);
+}
+
+// The rows that hold zero are never visited: their sum is the node's less the others'.
+Cut FeatureSearch::search_sparse(const PreparedNode& node, const Columns& columns, const RankedColumn& column,
+                                 const Bar& bar) {
+  sparse_items_.start(node.tallies, column.listed_rows.size(), 1);
+  columns.for_each_listed(column, node.rows, [this](std::uint32_t position, std::uint32_t rank) {
+    sparse_items_.add_row(rank, position);
+  });
+  const Items listed = sparse_items_.items();
+  if (listed.size == 0) return {};
+  unlisted_sum_ = node.total_words;
+  add_items(listed, -1, unlisted_sum_);
+  sparse_items_.add_sum(column.unlisted_rank, [this](std::size_t plane) { return unlisted_sum_[plane]; });
+  return kernel_->search_items(node.tallies, sparse_items_.items(), sparse_items_.keys(), column.rank_count(),
+                               bar);
+}
+
+}  // namespace hornbeam

@@ -1,0 +1,46 @@
+// The best split of a node: which features are searched, on which threads, and which of them wins.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "base/executor.h"
+#include "split/exact/columns.h"
+#include "split/exact/feature_search.h"
+#include "split/exact/prepared_node.h"
+#include "split/exact/settings.h"
+#include "split/feature_order.h"
+
+namespace hornbeam {
+
+// What a node takes over from its parent.
+struct Heritage {
+  LiveFeatures live;
+  StepBounds bounds;
+};
+
+class NodeSearch {
+ public:
+  NodeSearch(const ExactSettings& settings, Columns& columns, Executor& executor);
+
+  Kernel& kernel() { return searches_[0]->kernel(); }
+
+  // Returns the split's gain in real units; `best.cut` is not found where the node is to be a leaf.
+  double search(const NodeRows& rows, std::uint64_t key, Heritage& heritage, Candidate& best);
+
+ private:
+  double search_by(Score score, const NodeRows& rows, std::uint64_t key, Heritage& heritage, Candidate& best);
+  void search_in_turn(LiveFeatures& live, Candidate& best);
+  void search_on_threads(LiveFeatures& live, Candidate& best);
+  void search_one(std::uint32_t feature, LiveFeatures& live, Candidate& best);
+
+  const ExactSettings& settings_;
+  Columns& columns_;
+  Executor& executor_;
+  PreparedNode node_;
+  FeatureOrder order_;
+  std::vector<std::unique_ptr<FeatureSearch>> searches_;  // by thread, each made when first needed
+};
+
+}  // namespace hornbeam

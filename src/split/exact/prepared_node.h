@@ -1,0 +1,44 @@
+// A node made ready for searching: what all of its features share, and several threads may read.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "base/buffer.h"
+#include "criterion/absolute_error.h"
+#include "criterion/class_tallies.h"
+#include "criterion/node_rows.h"
+#include "criterion/tallies.h"
+#include "split/exact/kernel.h"
+
+namespace hornbeam {
+
+class PreparedNode {
+ public:
+  explicit PreparedNode(std::size_t classes) : classes_(classes), class_tallier_(classes) {}
+
+  // Returns false for a pure node.
+  bool prepare(const NodeRows& node_rows, Score score, const LeafMinimums& least, Kernel& kernel);
+
+  void add_up();
+
+  Bar bar(double to_beat) const { return {minimums, to_beat}; }
+  std::size_t table_classes() const { return classes_; }
+
+  NodeRows rows;
+  Tallies tallies;                        // for absolute error, the totals alone
+  ValueOrder value_order;                 // for absolute error only
+  LeafMinimums minimums;                  // in the node's units
+  std::vector<std::int64_t> total_words;  // by plane; only after `add_up`
+
+ private:
+  bool prepare_classes(Score score, Kernel& kernel);
+  bool prepare_two_class_gini(const NodeRows& zeros_and_ones, Kernel& kernel);
+  bool prepare_absolute_error();
+
+  std::size_t classes_;
+  ClassTallier class_tallier_;
+  Buffer<double> indicators_;
+};
+
+}  // namespace hornbeam

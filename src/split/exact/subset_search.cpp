@@ -1,0 +1,180 @@
+#include "split/exact/subset_search.h"
+
+#include <hwy/contrib/sort/vqsort.h>
+
+#include <bit>
+
+#include "base/order_key.h"
+#include "data/ranks.h"
+#include "split/exact/class_direction.h"
+
+namespace hornbeam {
+namespace {
+
+double gain_by_chance(const PreparedNode& node, const RankView& ranks, std::size_t levels) {
+  if (ranks.count - 1 <= kMostExactLevels || levels <= 2) return 0;
+  return node.tallies.impurity * static_cast<double>(levels - 2) / static_cast<double>(node.rows.size - 2);
+}
+
+}  // namespace
+
+Cut SubsetSearch::search(const PreparedNode& node, const RankView& ranks, double to_beat,
+                         std::vector<std::uint32_t>& listed) {
+  const std::uint32_t* level_of_row = nullptr;
+  if (node.tallies.score == Score::absolute_error) {
+    level_of_row = levels_.label_rows(node, ranks);
+  } else {
+    levels_.tally(node, ranks);
+  }
+  if (levels_.size() < 2) return {};
+  const double penalty = gain_by_chance(node, ranks, levels_.size());
+  const Bar bar = node.bar(penalty > 0 ? std::max(to_beat, 0.0) + penalty : to_beat);
+  Cut cut;
+  if (level_of_row == nullptr) {
+    if (penalty == 0 || bar.to_beat < node.tallies.impurity) cut = search_tallies(node, bar);
+  } else if (may_try_every_subset()) {
+    cut = search_every_subset_by_medians(node, level_of_row, bar);
+  } else {
+    cut = search_in_order_of_medians(node, level_of_row, bar);
+  }
+  cut.possible = true;  // in a child the levels may come in another order
+  if (!cut.found()) return cut;
+  cut.gain -= penalty;
+  list_levels(cut, listed);
+  return cut;
+}
+
+bool SubsetSearch::may_try_every_subset() const {
+  return levels_.size() - (levels_.rank(0) == kMissingRank ? 1 : 0) <= kMostExactLevels;
+}
+
+Cut SubsetSearch::search_tallies(const PreparedNode& node, const Bar& bar) {
+  const Tallies& tallies = node.tallies;
+  if (levels_.size() <= 4) return search_every_subset(tallies, bar);
+  if (!is_for_classes(tallies.score)) {
+    order_levels(
+        [&](std::size_t i) { return tallies.sum_of(levels_.sum(i)) / tallies.weight_of(levels_.sum(i)); });
+  } else if (tallies.classes() == 2) {
+    order_levels([&](std::size_t i) {
+      return tallies.class_weight_of(levels_.sum(i), 0) / tallies.weight_of(levels_.sum(i));
+    });
+  } else if (may_try_every_subset()) {
+    return search_every_subset(tallies, bar);
+  } else {
+    const std::vector<double> positions = principal_positions(tallies, levels_);
+    order_levels([&](std::size_t level) { return positions[level]; });
+  }
+  const Cut cut = search_in_order(tallies, bar);
+  if ((bar.minimums.rows <= 1 && bar.minimums.weight <= 0) || !may_try_every_subset()) return cut;
+  // The order is sure to hold the best subset only where the leaf minimums allow that subset.
+  const Bar unlimited{{}, cut.found() ? cut.gain : bar.to_beat};
+  return search_in_order(tallies, unlimited).found() ? search_every_subset(tallies, bar) : cut;
+}
+
+template <class PositionOf>
+void SubsetSearch::order_levels(const PositionOf& position_of) {
+  const std::size_t size = levels_.size();
+  const std::uint64_t level_mask = std::bit_ceil(size) - 1;
+  std::uint64_t* order = order_.room_for(size);
+  for (std::size_t level = 0; level < size; ++level)
+    order[level] = (order_key(position_of(level)) & ~level_mask) | level;
+  hwy::VQSort(order, size, hwy::SortAscending());
+  for (std::size_t i = 0; i < size; ++i) order[i] &= level_mask;
+}
+
+Cut SubsetSearch::search_in_order(const Tallies& node, const Bar& bar) {
+  const std::size_t size = levels_.size();
+  std::int64_t* sums = sums_.room_for(node.planes * size);
+  for (std::size_t plane = 0; plane < node.planes; ++plane) {
+    std::int64_t sum = 0;
+    for (std::size_t i = 0; i < size; ++i) sums[plane * size + i] = sum += levels_.sum(order_[i])[plane];
+  }
+  const Cut cut = kernel_.scan_groups(node, {sums, size, size - 1}, bar);
+  if (cut.found()) mark_first_in_order(cut.group + 1);
+  return cut;
+}
+
+// Group s is the subset with the bits of s; the last level always goes right.
+Cut SubsetSearch::search_every_subset(const Tallies& node, const Bar& bar) {
+  const std::size_t subsets = std::size_t{1} << (levels_.size() - 1);
+  std::int64_t* sums = sums_.room_for(node.planes * subsets);
+  for (std::size_t plane = 0; plane < node.planes; ++plane) {
+    std::int64_t* sum = sums + plane * subsets;
+    sum[0] = 0;
+    for (std::size_t level = 0, bit = 1; bit < subsets; ++level, bit *= 2) {
+      const std::int64_t word = levels_.sum(level)[plane];
+      for (std::size_t subset = 0; subset < bit; ++subset) sum[bit + subset] = sum[subset] + word;
+    }
+  }
+  const Cut cut = kernel_.scan_groups(node, {sums, subsets, subsets}, bar);
+  if (cut.found()) mark_subset(cut.group);
+  return cut;
+}
+
+Cut SubsetSearch::search_in_order_of_medians(const PreparedNode& node, const std::uint32_t* level_of_row,
+                                             const Bar& bar) {
+  const ValueOrder& sorted = node.value_order;
+  std::vector<double> weight_above_median(levels_.size(), 0);
+  std::vector<double> medians(levels_.size());
+  for (std::size_t i = 0; i < node.rows.size; ++i)
+    weight_above_median[level_of_row[i]] += node.rows.weight(i) / 2;
+  for (std::size_t place = 0; place < node.rows.size; ++place) {
+    const std::uint32_t level = level_of_row[sorted.row_at[place]];
+    if (weight_above_median[level] > 0) medians[level] = sorted.values[place];
+    weight_above_median[level] -= sorted.weights[place];
+  }
+  order_levels([&](std::size_t level) { return medians[level]; });
+  std::vector<std::uint32_t> key_of_level(levels_.size());
+  for (std::uint32_t i = 0; i < levels_.size(); ++i) key_of_level[order_[i]] = i + 1;
+  std::uint32_t* keys = keys_.room_for(node.rows.size);
+  for (std::size_t i = 0; i < node.rows.size; ++i) keys[i] = key_of_level[level_of_row[i]];
+  const Cut cut = sweep_.search(node, keys, bar);
+  if (cut.found()) mark_first_in_order(cut.group);
+  return cut;
+}
+
+Cut SubsetSearch::search_every_subset_by_medians(const PreparedNode& node, const std::uint32_t* level_of_row,
+                                                 const Bar& bar) {
+  const std::uint32_t subsets = 1U << (levels_.size() - 1);
+  std::vector<double> rows(2 * subsets, 0);
+  std::vector<double> weights(2 * subsets, 0);
+  for (std::size_t i = 0; i < node.rows.size; ++i) {
+    rows[1U << level_of_row[i]] += node.rows.counts[i];
+    weights[1U << level_of_row[i]] += node.rows.weight(i);
+  }
+  subset_costs_.assign(node.value_order, level_of_row, levels_.size());
+  cuts_.start(subsets);
+  for (std::uint32_t subset = 0; subset < subsets; ++subset) {
+    const std::uint32_t rest = subset & (subset - 1);
+    rows[subset] = rows[rest] + rows[subset ^ rest];
+    weights[subset] = weights[rest] + weights[subset ^ rest];
+    const double cost = subset_costs_.cost(subset) + subset_costs_.cost((2 * subsets - 1) ^ subset);
+    cuts_.set(subset, rows[subset], weights[subset], node.tallies.impurity - cost);
+  }
+  const Cut cut = kernel_.scan_listed(node.tallies, {{cuts_.side()}, subsets}, bar);
+  if (cut.found()) mark_subset(cut.group);
+  return cut;
+}
+
+void SubsetSearch::mark_first_in_order(std::size_t count) {
+  bool* goes_left = goes_left_.room_for(levels_.size());
+  for (std::size_t i = 0; i < levels_.size(); ++i) goes_left[order_[i]] = i < count;
+}
+
+void SubsetSearch::mark_subset(std::uint32_t subset) {
+  bool* goes_left = goes_left_.room_for(levels_.size());
+  for (std::size_t level = 0; level < levels_.size(); ++level) goes_left[level] = (subset >> level & 1) != 0;
+}
+
+void SubsetSearch::list_levels(Cut& cut, std::vector<std::uint32_t>& listed) const {
+  if (levels_.rank(0) == kMissingRank) cut.missing_left = goes_left_[0];
+  listed.resize(levels_.size());
+  std::size_t count = 0;
+  for (std::size_t level = 0; level < levels_.size(); ++level) {
+    listed[count] = levels_.rank(level);
+    count += goes_left_[level] != cut.missing_left ? 1 : 0;
+  }
+  listed.resize(count);
+}
+
+}  // namespace hornbeam

@@ -1,0 +1,57 @@
+// The best division of a categorical feature's levels into two subsets.
+//
+// For two classes, squared error and Poisson, the best subset is a cut in the order of the levels' means.
+// Otherwise every subset is tried, up to `kMostExactLevels`; beyond that the levels are ordered by their
+// class shares or medians.
+//
+// The best of very many subsets gains much by chance: for L levels in n rows, up to (L − 2) / (n − 2) of the
+// node's impurity, which for an id is all of it. A column of more than `kMostExactLevels` is charged that.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "base/buffer.h"
+#include "criterion/absolute_error.h"
+#include "split/exact/node_levels.h"
+#include "split/exact/sweep.h"
+
+namespace hornbeam {
+
+inline constexpr std::size_t kMostExactLevels = 12;
+
+class SubsetSearch {
+ public:
+  SubsetSearch(Kernel& kernel, Sweep& sweep) : kernel_(kernel), sweep_(sweep), levels_(kernel) {}
+
+  // Where a cut is found, `listed` gets the ascending ranks that do not go with the missing values.
+  Cut search(const PreparedNode& node, const RankView& ranks, double to_beat,
+             std::vector<std::uint32_t>& listed);
+
+ private:
+  Cut search_tallies(const PreparedNode& node, const Bar& bar);
+  Cut search_in_order(const Tallies& node, const Bar& bar);
+  Cut search_every_subset(const Tallies& node, const Bar& bar);
+  Cut search_in_order_of_medians(const PreparedNode& node, const std::uint32_t* level_of_row, const Bar& bar);
+  Cut search_every_subset_by_medians(const PreparedNode& node, const std::uint32_t* level_of_row,
+                                     const Bar& bar);
+
+  template <class PositionOf>
+  void order_levels(const PositionOf& position_of);
+  bool may_try_every_subset() const;
+  void mark_first_in_order(std::size_t count);
+  void mark_subset(std::uint32_t subset);
+  void list_levels(Cut& cut, std::vector<std::uint32_t>& listed) const;
+
+  Kernel& kernel_;
+  Sweep& sweep_;
+  NodeLevels levels_;
+  Buffer<std::uint64_t> order_;  // levels
+  Buffer<std::int64_t> sums_;
+  Buffer<std::uint32_t> keys_;
+  Buffer<bool> goes_left_;  // by level
+  SubsetCosts subset_costs_;
+  CutList cuts_;
+};
+
+}  // namespace hornbeam
