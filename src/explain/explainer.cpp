@@ -13,6 +13,7 @@ namespace {
 
 // Plans are kept for the sake of small batches, up to this size. The rest are made anew for each block.
 constexpr std::size_t kMostBytesKept = std::size_t{128} << 20;
+constexpr std::size_t kLeastRowsForLanes = 3;
 constexpr std::size_t kMostBytesABlock = std::size_t{4} << 20;
 
 // Calls visit(tree, position in its leaves' vectors, position among the explained outputs).
@@ -83,8 +84,9 @@ class ShapPlans {
     }
     Buffer<double> scratch;
     const auto follow = [&](const ShapPlan& plan) {
-      add_credits(plan, {block.count, stride, cells.data(), &credits[plan.output * features * stride]},
-                  scratch);
+      const ShapRows rows{block.count, stride, cells.data(), &credits[plan.output * features * stride]};
+      if (block.count >= kLeastRowsForLanes) return add_credits(plan, rows, scratch);
+      for (std::size_t row = 0; row < block.count; ++row) add_row_credits(plan, rows, row, scratch);
     };
     const std::vector<ShapPlan>& kept = kept_.get([&] { return plans_to_keep(); });
     std::size_t part = 0;

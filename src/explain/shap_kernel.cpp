@@ -36,17 +36,18 @@ class Tile {
     std::fill_n(levels_, level_size_, 1.0);
   }
 
-  HWY_INLINE void run(std::uint32_t* open) const {
+  HWY_INLINE void run() const {
     for (std::uint32_t i = 0; i < plan_.branches.size(); ++i) {
       const ShapBranch& branch = plan_.branches[i];
       if (branch.opens_split) route(branch);
       if (!branch.is_leaf) {
-        open[branch.depth] = i;
         pass<true, false>(i);
         continue;
       }
       pass<true, true>(i);
-      for (std::uint32_t up = 1; up <= branch.closes; ++up) pass<false, true>(open[branch.depth - up]);
+      std::uint32_t above = branch.parent;
+      for (std::uint32_t left = branch.closes; left > 0; --left, above = plan_.branches[above - 1].parent)
+        pass<false, true>(above - 1);
     }
   }
 
@@ -114,13 +115,13 @@ class Tile {
         const ShapFactors& at = factors[q];
         V product = hn::Load(d, kDown ? above : below + kRows);
         if constexpr (kDown) {
-          const V refused = hn::IfThenElse(met, hn::Set(d, at.ratio_refused), share);
-          product = hn::Mul(product, hn::IfThenElse(takes, hn::Set(d, at.ratio_taken), refused));
+          const V refused = hn::IfThenElse(met, hn::Set(d, at.ratio[0]), share);
+          product = hn::Mul(product, hn::IfThenElse(takes, hn::Set(d, at.ratio[1]), refused));
         }
         if constexpr (kUp) {
           const V sum = kDown ? hn::Mul(product, value) : product;
           hn::Store(hn::Add(hn::Load(d, above + kRows), sum), d, above + kRows);
-          const V factor = hn::IfThenElse(takes, hn::Set(d, at.credit_taken), hn::Set(d, at.credit_refused));
+          const V factor = hn::IfThenElse(takes, hn::Set(d, at.credit[1]), hn::Set(d, at.credit[0]));
           credit = hn::Add(credit, hn::Mul(sum, factor));
         } else {
           hn::Store(product, d, below);
@@ -142,12 +143,10 @@ class Tile {
 };
 
 void credit_rows(const ShapPlan& plan, const ShapRows& rows, Buffer<double>& scratch) {
-  thread_local Buffer<std::uint32_t> memory;
-  std::uint32_t* open = memory.room_for(plan.depth + 1);
   std::size_t first = 0;
   for (; first + Tile<4>::kRows <= rows.rows; first += Tile<4>::kRows)
-    Tile<4>(plan, rows, first, scratch).run(open);
-  for (; first < rows.rows; first += Tile<1>::kRows) Tile<1>(plan, rows, first, scratch).run(open);
+    Tile<4>(plan, rows, first, scratch).run();
+  for (; first < rows.rows; first += Tile<1>::kRows) Tile<1>(plan, rows, first, scratch).run();
 }
 
 }  // namespace

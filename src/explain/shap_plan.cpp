@@ -58,23 +58,29 @@ class Planner {
   // A split whose branches are being listed.
   struct Open {
     std::uint32_t node = 0;
+    std::uint32_t branch = 0;  // that leads to it
     std::uint32_t depth_before = 0;
     std::size_t features = 0;  // distinct ones down to here
     std::uint32_t next_child = 0;
+    std::uint32_t bits = 0;
     bool begun = false;
   };
 
   void descend(std::uint32_t node) {
     const auto depth = static_cast<std::uint32_t>(path_.size() + 1);
     const std::uint32_t before = std::exchange(depth_of_feature_[tree_.nodes[node].feature()], depth);
-    path_.push_back({node, before, (path_.empty() ? 0 : path_.back().features) + (before == 0 ? 1 : 0)});
+    path_.push_back({node, static_cast<std::uint32_t>(plan_.branches.size()), before,
+                     (path_.empty() ? 0 : path_.back().features) + (before == 0 ? 1 : 0)});
     plan_.depth = std::max(plan_.depth, path_.size());
   }
 
   void ascend() {
     depth_of_feature_[tree_.nodes[path_.back().node].feature()] = path_.back().depth_before;
+    const std::uint32_t branch = path_.back().branch;
     path_.pop_back();
-    if (!path_.empty()) ++plan_.branches.back().closes;
+    if (branch == 0) return;
+    ++plan_.branches.back().closes;
+    plan_.postorder.push_back(branch);
   }
 
   void add_branch(Open& open, std::uint32_t node) {
@@ -84,12 +90,19 @@ class Planner {
     branch.child = open.next_child++;
     branch.depth = static_cast<std::uint32_t>(path_.size());
     branch.depth_before = open.depth_before;
+    branch.parent = open.branch;
+    branch.before = open.depth_before == 0 ? 0 : path_[open.depth_before].branch;
     branch.opens_split = !std::exchange(open.begun, true);
     branch.is_leaf = tree_.nodes[node].is_leaf();
-    if (branch.is_leaf) branch.value = tree_.value(node)[element_];
-    if (branch.split.kind() != NodeKind::subset || !branch.opens_split) return;
+    if (branch.is_leaf) {
+      branch.value = tree_.value(node)[element_];
+      plan_.postorder.push_back(static_cast<std::uint32_t>(plan_.branches.size()));
+    }
+    if (branch.split.kind() != NodeKind::subset) return;
     branch.levels = static_cast<std::uint32_t>(schema_.features[branch.split.feature()].levels.size());
-    branch.bits = plan_.bits.add(tree_, branch.split, branch.levels).value_or(ShapBranch::kNoBits);
+    if (branch.opens_split)
+      open.bits = plan_.bits.add(tree_, branch.split, branch.levels).value_or(ShapBranch::kNoBits);
+    branch.bits = open.bits;
   }
 
   const Schema& schema_;
@@ -119,9 +132,9 @@ void add_factors(ShapPlan& plan) {
       const double over_f = over_f_at[branch.depth * plan.points + q] = 1 / f;
       const double over_f_before = over_f_at[branch.depth_before * plan.points + q];
       const double credit_before = (1 - z_before) * over_f_before;
-      plan.factors.push_back({f * over_f_before, z * (1 - t) * over_f_before,
-                              rule.weights[q] * ((1 - z) * over_f - credit_before),
-                              rule.weights[q] * (when_refused[q] - credit_before)});
+      plan.factors.push_back({{z * (1 - t) * over_f_before, f * over_f_before},
+                              {rule.weights[q] * (when_refused[q] - credit_before),
+                               rule.weights[q] * ((1 - z) * over_f - credit_before)}});
     }
   }
 }

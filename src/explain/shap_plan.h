@@ -13,6 +13,7 @@
 // Every row visits every branch in one order. A plan lists them, with all that does not depend on the row.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -37,17 +38,18 @@ struct ShapBranch {
   std::uint32_t depth_before = 0;  // of the last branch above on this feature, or 0
   std::uint32_t levels = 0;        // of the feature
   std::uint32_t bits = kNoBits;    // where a subset's start
-  std::uint32_t closes = 0;        // how many branches above end with this leaf
-  bool opens_split = false;        // the first of its siblings in the plan
+  // Branches are numbered from 1 in preorder, with 0 for none.
+  std::uint32_t parent = 0;
+  std::uint32_t before = 0;  // the one at `depth_before`
+  std::uint32_t closes = 0;  // how many branches above end with this leaf
+  bool opens_split = false;  // the first of its siblings in the plan
   bool is_leaf = false;
 };
 
-// At one point of the quadrature, for a row that takes the branch and for one that is turned away by it.
+// At one point of the quadrature, for a row that is turned away by the branch and for one that takes it.
 struct ShapFactors {
-  double ratio_taken;
-  double ratio_refused;
-  double credit_taken;  // times the point's weight
-  double credit_refused;
+  std::array<double, 2> ratio;
+  std::array<double, 2> credit;  // times the point's weight
 };
 
 // One tree's share in one output. It leaves out branches whose leaves are all zero, as most are for any one
@@ -57,12 +59,14 @@ struct ShapPlan {
   std::size_t output = 0;  // among those explained
   std::size_t points = 0;
   std::size_t depth = 0;
-  std::vector<ShapBranch> branches;  // in preorder
-  std::vector<ShapFactors> factors;  // branches × points
+  std::vector<ShapBranch> branches;      // in preorder
+  std::vector<std::uint32_t> postorder;  // their numbers, children first
+  std::vector<ShapFactors> factors;      // branches × points
   LevelBits bits{0, std::size_t{1} << 20};
 
   std::size_t bytes() const {
-    return branches.size() * sizeof(ShapBranch) + factors.size() * sizeof(ShapFactors) + bits.bytes();
+    return branches.size() * (sizeof(ShapBranch) + sizeof(std::uint32_t)) +
+           factors.size() * sizeof(ShapFactors) + bits.bytes();
   }
 };
 
@@ -84,5 +88,7 @@ inline constexpr std::size_t kShapRowMultiple = 8;
 
 // Adds the tree's SHAP values to the credits.
 void add_credits(const ShapPlan& plan, const ShapRows& rows, Buffer<double>& scratch);
+// The same for one of the rows, to the last bit, and quicker where there are too few to fill a vector.
+void add_row_credits(const ShapPlan& plan, const ShapRows& rows, std::size_t row, Buffer<double>& scratch);
 
 }  // namespace hornbeam

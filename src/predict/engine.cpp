@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/executor.h"
+#include "predict/crowns.h"
 #include "predict/link.h"
 
 namespace hornbeam {
@@ -13,6 +14,7 @@ namespace {
 constexpr std::size_t kLeastRowsToSweep = 32;
 // Taking a row through a cold tree by the routing rule costs about as much as packing so many nodes.
 constexpr std::size_t kNodesPackedForAWalk = 256;
+constexpr std::size_t kRowsThatRepayCrowns = 16'000;
 constexpr std::size_t kLeastNodesForThreads = 1 << 17;
 // A block ends within this time or so, which keeps an interrupt prompt.
 constexpr double kMostNanosecondsABlock = 50e6;
@@ -27,6 +29,16 @@ std::span<double> zeroed_sums(std::size_t count) {
 std::uint64_t* room_for_cells(std::size_t count) {
   thread_local Buffer<std::uint64_t> memory;
   return memory.room_for(count);
+}
+
+void add_by_walking(const Walker& walker, const Sweep* crowns, const ReadCells& read, std::size_t begin,
+                    std::size_t rows, double* sums) {
+  std::uint64_t* cells = room_for_cells(rows * walker.stride());
+  walker.encode(read, begin, rows, cells);
+  if (crowns == nullptr) return walker.add(cells, rows, walker.all_trees(), sums);
+  crowns->look_up(read, begin, rows, [&](std::size_t first, std::size_t last, const std::uint32_t* tips) {
+    walker.add(cells, rows, {first, last, tips}, sums);
+  });
 }
 
 void add_by_rule(const Model& model, const double* features, double* sums) {
@@ -59,7 +71,8 @@ Engine::Engine(const Model& model) : model_(model) {
 // Packing waits until the rows scored without it have cost as much as it will. So a large forest answers its
 // first few rows at once, and no sequence of batches takes much over twice its least time.
 bool Engine::repays_packing(std::size_t rows) const {
-  return walker_.is_made() || (rows_seen_ += rows) * model_.trees.size() * kNodesPackedForAWalk >= nodes_;
+  return walker_.is_made() ||
+         (rows_without_walker_ += rows) * model_.trees.size() * kNodesPackedForAWalk >= nodes_;
 }
 
 const Walker& Engine::walker(const PredictOptions& options) const {
@@ -69,8 +82,18 @@ const Walker& Engine::walker(const PredictOptions& options) const {
   });
 }
 
-const Sweep* Engine::sweep() const {
-  const std::optional<Sweep>& packed = sweep_.get([&] { return Sweep::pack(model_); });
+const Sweep* Engine::crowns(std::size_t rows, const Walker& walker) const {
+  if (rows < kLeastRowsToSweep ||
+      (!crowns_.is_made() && (rows_without_crowns_ += rows) < kRowsThatRepayCrowns))
+    return nullptr;
+  const std::optional<Sweep>& packed = crowns_.get([&] { return pack_crowns(walker); });
+  return packed ? &*packed : nullptr;
+}
+
+const Sweep* Engine::sweep(std::size_t rows) const {
+  if (rows < kLeastRowsToSweep) return nullptr;
+  const std::optional<Sweep>& packed =
+      sweep_.get([&] { return Sweep::pack(model_.schema, model_.trees, model_.outputs()); });
   return packed ? &*packed : nullptr;
 }
 
@@ -96,17 +119,17 @@ void Engine::score(std::size_t rows, const ReadCells& read, const PredictOptions
     for_each_block({rows, std::min(most_rows, prompt), nanoseconds, "Scoring"}, options,
                    std::cref(score_block));
   };
-  if (const Sweep* packed = rows >= kLeastRowsToSweep ? sweep() : nullptr) {
+  if (const Sweep* packed = sweep(rows)) {
     const std::size_t work = packed->steps.size() / 64 + packed->trees.size() / 4 + packed->columns + 1;
     run(Sweep::kBlockRows, static_cast<double>(work),
         [&](std::size_t begin, std::size_t count, double* sums) { packed->add(read, begin, count, sums); });
   } else if (repays_packing(rows)) {
     const Walker& walk = walker(options);
-    run(walk.block_rows(), walk_nanoseconds_ + 1, [&](std::size_t begin, std::size_t count, double* sums) {
-      std::uint64_t* cells = room_for_cells(count * walk.stride());
-      walk.encode(read, begin, count, cells);
-      walk.add(cells, count, walk.all_trees(), sums);
-    });
+    const Sweep* tops = crowns(rows, walk);
+    run(tops != nullptr ? Sweep::kBlockRows : walk.block_rows(), walk_nanoseconds_ + 1,
+        [&](std::size_t begin, std::size_t count, double* sums) {
+          add_by_walking(walk, tops, read, begin, count, sums);
+        });
   } else {
     run(1, 16 * walk_nanoseconds_,
         [&](std::size_t row, std::size_t, double* sums) { add_row_by_rule(model_, read, row, sums); });

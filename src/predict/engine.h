@@ -1,5 +1,6 @@
 // Chooses how to score a batch, and packs the model for that way when it first pays. There are three ways,
-// which agree to the last bit: the routing rule itself, the walker and the sweep.
+// which agree to the last bit: the routing rule itself, the walker and the sweep. For a forest, the sweep
+// starts the rows off and the walker finishes.
 #pragma once
 
 #include <atomic>
@@ -37,14 +38,17 @@ class Engine {
 
  private:
   bool repays_packing(std::size_t rows) const;
-  const Sweep* sweep() const;
+  const Sweep* sweep(std::size_t rows) const;
+  const Sweep* crowns(std::size_t rows, const Walker& walker) const;
 
   const Model& model_;
   std::size_t nodes_ = 0;
   double walk_nanoseconds_ = 0;
-  mutable std::atomic<std::size_t> rows_seen_ = 0;
+  mutable std::atomic<std::size_t> rows_without_walker_ = 0;
+  mutable std::atomic<std::size_t> rows_without_crowns_ = 0;
   Lazy<Walker> walker_;
   Lazy<std::optional<Sweep>> sweep_;
+  Lazy<std::optional<Sweep>> crowns_;
   Lazy<std::vector<std::vector<std::uint32_t>>> leaf_numbers_;
 };
 

@@ -30,9 +30,9 @@ LevelTest test_for(const Tree& tree, const Node& node, std::uint32_t child) {
 
 std::uint32_t four_times(std::int32_t byte) { return static_cast<std::uint8_t>(byte) * 0x01010101U; }
 
-bool suits(const Model& model) {
+bool suits(std::span<const Tree> trees) {
   std::size_t values = 0;
-  for (const Tree& tree : model.trees) {
+  for (const Tree& tree : trees) {
     if (!tree.projections.empty() || !tree.equations.empty() || tree.nodes.size() >= 2 * Sweep::kMostLeaves)
       return false;
     const std::size_t leaves = tree.leaf_count();
@@ -69,20 +69,20 @@ void lay_out_top(RankedFeature& feature) {
 
 class Packer {
  public:
-  explicit Packer(const Model& model) : model_(model), features_(model.schema.features.size()) {}
+  explicit Packer(const Schema& schema) : schema_(schema), features_(schema.features.size()) {}
 
-  std::optional<Sweep> pack() {
-    for (const Tree& tree : model_.trees) collect_tests(tree);
+  std::optional<Sweep> pack(std::span<const Tree> trees, std::size_t outputs) {
+    for (const Tree& tree : trees) collect_tests(tree);
     for (std::uint32_t f = 0; f < features_.size(); ++f) {
       if (!features_[f].thresholds.empty()) add_ranked(f);
       if (!features_[f].tests.empty() && !add_flagged(f)) return std::nullopt;
     }
-    for (const Tree& tree : model_.trees) add_tree(tree);
+    for (const Tree& tree : trees) add_tree(tree);
     if (sweep_.columns > kMostColumns) return std::nullopt;
     // Trees of different widths may share an output, and then sorting could change the order of its sum.
     if (std::ranges::all_of(sweep_.trees, [](const SweepTree& tree) { return tree.width == 1; }))
       std::ranges::stable_sort(sweep_.trees, {}, &SweepTree::first_output);
-    sweep_.outputs = model_.outputs();
+    sweep_.outputs = outputs;
     return std::move(sweep_);
   }
 
@@ -118,7 +118,7 @@ class Packer {
 
   bool add_flagged(std::uint32_t f) {
     FeatureTests& feature = features_[f];
-    const auto levels = static_cast<std::uint32_t>(model_.schema.features[f].levels.size());
+    const auto levels = static_cast<std::uint32_t>(schema_.features[f].levels.size());
     const std::size_t groups = (feature.tests.size() + 31) / 32;
     outcome_words_ += groups * (levels + 1);
     if (outcome_words_ > kMostOutcomeWords) return false;
@@ -187,7 +187,7 @@ class Packer {
                             first_value, tree.width, tree.first_output});
   }
 
-  const Model& model_;
+  const Schema& schema_;
   std::vector<FeatureTests> features_;
   std::size_t outcome_words_ = 0;
   Sweep sweep_;
@@ -195,8 +195,8 @@ class Packer {
 
 }  // namespace
 
-std::optional<Sweep> Sweep::pack(const Model& model) {
-  return suits(model) ? Packer(model).pack() : std::nullopt;
+std::optional<Sweep> Sweep::pack(const Schema& schema, std::span<const Tree> trees, std::size_t outputs) {
+  return suits(trees) ? Packer(schema).pack(trees, outputs) : std::nullopt;
 }
 
 }  // namespace hornbeam

@@ -13,7 +13,9 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "base/buffer.h"
@@ -78,10 +80,15 @@ struct Sweep {
   static constexpr std::size_t kBlockRows = 512;
 
   // Absent for a model that does not suit: one with large trees, oblique splits or linear leaves.
-  static std::optional<Sweep> pack(const Model& model);
+  static std::optional<Sweep> pack(const Schema& schema, std::span<const Tree> trees, std::size_t outputs);
 
   // Adds every tree's leaf values to the rows × outputs sums of up to kBlockRows rows.
   void add(const ReadCells& read, std::size_t begin, std::size_t rows, double* sums) const;
+
+  // For trees whose values are whole numbers: calls take(first tree, last tree, their trees × rows values)
+  // for a few trees at a time, in order.
+  using TakeValues = std::function<void(std::size_t, std::size_t, const std::uint32_t*)>;
+  void look_up(const ReadCells& read, std::size_t begin, std::size_t rows, const TakeValues& take) const;
 
   std::size_t outputs = 1;
   std::size_t columns = 0;

@@ -45,6 +45,8 @@ struct WalkColumn {
 struct TreeRange {
   std::size_t first = 0;
   std::size_t last = 0;
+  // Where the rows have already got to, as trees × rows positions among the nodes. Null for the roots.
+  const std::uint32_t* starts = nullptr;
 };
 
 struct Walker {

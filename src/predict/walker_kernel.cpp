@@ -21,6 +21,7 @@ namespace {
 constexpr std::size_t kPairs = 256;  // of a row and a tree, in flight
 constexpr std::size_t kAbreast = 4;
 constexpr std::size_t kStepsBetweenChecks = 3;
+constexpr std::size_t kStepsInACrown = 8;
 constexpr std::size_t kSlack = 16;  // a vector of 32-bit lanes
 
 // A row's cells, read back as the routing rule takes them.
@@ -44,7 +45,8 @@ class Flight {
       : walker_(walker), cells_(cells), rows_(rows), trees_(trees) {
     board();
     std::size_t count = rows * (trees.last - trees.first);
-    for (std::size_t steps = walker.sure_steps; count > 0; steps = kStepsBetweenChecks) {
+    const std::size_t behind = trees.starts == nullptr ? 0 : std::min(kStepsInACrown, walker.sure_steps - 1);
+    for (std::size_t steps = walker.sure_steps - behind; count > 0; steps = kStepsBetweenChecks) {
       walker.has_subsets ? step_all<true>(count, steps) : step_all<false>(count, steps);
       if (walker.has_ruled_nodes) follow_rule(count);
       count = drop_arrivals(count);
@@ -61,7 +63,7 @@ class Flight {
     const std::uint32_t* roots = walker_.roots.data() + trees_.first;
     const auto stride = static_cast<std::uint32_t>(walker_.stride());
     std::iota(pair_.data(), pair_.data() + rows_ * trees, 0U);
-    if (rows_ == 1) {
+    if (rows_ == 1 && trees_.starts == nullptr) {
       std::copy_n(roots, trees, at_.data());
       std::fill_n(row_.data(), trees, 0);
       return;
@@ -69,6 +71,10 @@ class Flight {
     for (std::size_t tree = 0; tree < trees; ++tree) {
       std::fill_n(&at_[tree * rows_], rows_, roots[tree]);
       for (std::uint32_t row = 0; row < rows_; ++row) row_[tree * rows_ + row] = row * stride;
+    }
+    for (std::size_t pair = 0; trees_.starts != nullptr && pair < rows_ * trees; ++pair) {
+      at_[pair] = trees_.starts[pair];
+      hwy::Prefetch(&walker_.nodes[at_[pair]]);
     }
   }
 
@@ -151,9 +157,10 @@ HWY_INLINE void walk_all(const Walker& walker, const std::uint64_t* cells, std::
   if (rows == 0) return;
   const std::size_t together = std::max<std::size_t>(1, kPairs / rows);
   for (std::size_t first = trees.first; first < trees.last; first += together) {
-    const TreeRange group{first, std::min(trees.last, first + together)};
+    TreeRange group{first, std::min(trees.last, first + together)};
     for (std::size_t row = 0; row < rows; row += kPairs) {
       const std::size_t count = std::min(kPairs, rows - row);
+      if (trees.starts != nullptr) group.starts = trees.starts + (first - trees.first) * rows + row;
       visit(group, row, count, Flight(walker, cells + row * walker.stride(), count, group).leaves());
     }
   }

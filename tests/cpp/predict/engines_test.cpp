@@ -6,6 +6,7 @@
 #include "base/executor.h"
 #include "hornbeam/error.h"
 #include "hornbeam/predict.h"
+#include "predict/crowns.h"
 #include "predict/engine.h"
 #include "support/random_model.h"
 #include "support/targets.h"
@@ -50,9 +51,9 @@ const std::vector<Case> kCases{
     {"wide_leaves", {.rounds = 4, .classes = 15}, true},
     {"multiway", {.rounds = 9, .leaves = 30, .multiway = true}, true},
     {"lone_roots", {.rounds = 2, .leaves = 1}, true},
-    {"large_trees", {.rounds = 3, .leaves = 900, .classes = 3}, false},
+    {"large_trees", {.rounds = 9, .leaves = 700, .classes = 3, .multiway = true}, false},
     {"chain", {.rounds = 1, .leaves = 3000, .chain = true}, false},
-    {"oblique", {.rounds = 3, .multiway = true, .oblique = true}, false},
+    {"oblique", {.rounds = 7, .multiway = true, .oblique = true}, false},
     {"linear_leaves", {.rounds = 1, .equations = true}, false},
 };
 
@@ -68,7 +69,9 @@ TEST_P(Engines, AddWhatTheRoutingRuleAdds) {
     const BoundTable bound = bind_table(table, model->schema, {});
     Executor executor(1);
     const Walker walker(*model, executor);
-    const std::optional<Sweep> sweep = Sweep::pack(*model);
+    const std::optional<Sweep> sweep = Sweep::pack(model->schema, model->trees, model->outputs());
+    const std::optional<Sweep> crowns = pack_crowns(walker);
+    ASSERT_TRUE(crowns || model->trees.size() < 7);
     ASSERT_TRUE(sweep || !GetParam().sweeps);
     testing::on_every_target([&] {
       std::vector<std::uint64_t> cells(rows * walker.stride());
@@ -76,6 +79,14 @@ TEST_P(Engines, AddWhatTheRoutingRuleAdds) {
       walker.encode(cells_of(bound), 0, rows, cells.data());
       walker.add(cells.data(), rows, walker.all_trees(), sums.data());
       EXPECT_EQ(sums, expected) << "walker, rows " << rows;
+      if (crowns) {
+        std::ranges::fill(sums, 0);
+        crowns->look_up(cells_of(bound), 0, rows,
+                        [&](std::size_t first, std::size_t last, const std::uint32_t* tips) {
+                          walker.add(cells.data(), rows, {first, last, tips}, sums.data());
+                        });
+        EXPECT_EQ(sums, expected) << "crowns, rows " << rows;
+      }
       if (!sweep) return;
       std::ranges::fill(sums, 0);
       sweep->add(cells_of(bound), 0, rows, sums.data());
@@ -182,13 +193,13 @@ TEST(Predictor, AnExposureMultipliesTheRate) {
   Table table = random.table(5);
   const std::vector<double> counts = predictor.predict(table);
   const double years = cells_of_row(table, 4).back();
+  table.columns.pop_back();
   std::vector<double> rates(5);
   std::vector<double> raw(5);
   predictor.predict_rate(table, rates);
   predictor.predict_raw(table, raw);
   EXPECT_EQ(rates[4], std::exp(raw[4]));
   EXPECT_EQ(counts[4], rates[4] * years);
-  table.columns.pop_back();
   EXPECT_THROW(predictor.predict(table), Error);
 }
 
