@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "hornbeam/metrics.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "loss/objective.cpp"
 #include <hwy/foreach_target.h>
@@ -198,17 +200,21 @@ Link Objective::link() const {
 std::string_view Objective::metric() const {
   switch (loss) {
     case Loss::log_loss:
-      return "log loss";
+      return metric::kLogLoss;
     case Loss::squared_error:
-      return "RMSE";
+      return metric::kRmse;
     case Loss::absolute_error:
-      return "MAE";
+      return metric::kMae;
     case Loss::huber:
       return "Huber loss";
     case Loss::quantile:
-      return "pinball loss";
+      return metric::kPinballLoss;
+    case Loss::poisson:
+      return metric::kPoissonDeviance;
+    case Loss::gamma:
+      return metric::kGammaDeviance;
     default:
-      return "deviance";
+      return metric::kTweedieDeviance;
   }
 }
 

@@ -1,0 +1,259 @@
+#include "learn/boosting/tree_fitter.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <limits>
+
+#include "base/fail.h"
+#include "learn/boosting/leaf_values.h"
+
+namespace hornbeam {
+namespace {
+
+struct Sizes {
+  std::uint64_t rows = 0;
+  WideSum residuals;
+  WideSum hessians;
+  WideSum weights;
+
+  Sizes& operator+=(const Sizes& other) {
+    rows += other.rows;
+    residuals += other.residuals;
+    hessians += other.hessians;
+    weights += other.weights;
+    return *this;
+  }
+};
+
+const double* data_or_null(const std::vector<double>& values) {
+  return values.empty() ? nullptr : values.data();
+}
+
+void multiply(double* values, const double* weights, std::size_t size) {
+  for (std::size_t i = 0; i < size; ++i) values[i] *= weights[i];
+}
+
+// Writes the block's weights, with zeros for the rows that are not drawn, and returns how many are left.
+std::size_t draw_rows(const BoostingRows& rows, const double* weights, IndexRange block, double share,
+                      std::uint64_t key, double* drawn) {
+  const std::uint64_t limit = draw_limit(share);
+  const std::size_t end = std::clamp(rows.training, block.begin, block.end);
+  std::size_t count = 0;
+  for (std::size_t row = block.begin; row < end; ++row) {
+    const auto weight = std::bit_cast<std::uint64_t>(weights != nullptr ? weights[row] : 1.0);
+    const std::uint64_t kept = weight & -static_cast<std::uint64_t>(rows.lot(row, key) <= limit);
+    drawn[row] = std::bit_cast<double>(kept);
+    count += kept << 1 != 0 ? 1 : 0;
+  }
+  std::fill(drawn + end, drawn + block.end, 0);
+  return count;
+}
+
+}  // namespace
+
+TreeWork::TreeWork(const BoostingProblem& problem, const TreeRules& rules)
+    : residuals(problem.rows.size()), leaf_of_row(problem.rows.size()) {
+  const std::size_t rows = problem.rows.size();
+  if (problem.objective.link() != Link::identity) hessians = Buffer<double>(rows);
+  if (problem.plan.subsample < 1) drawn = Buffer<double>(rows);
+  if (problem.binned) packed.cells = Buffer<std::uint64_t>(rows);
+  if (problem.binned && rules.search.minimums.weight > 0) packed.weight_cells = Buffer<std::uint64_t>(rows);
+}
+
+TreeFitter::TreeFitter(const BoostingProblem& problem, ModelState& state, TreeWork& work, Member& member,
+                       IndexRange shard)
+    : problem_(problem),
+      state_(state),
+      work_(work),
+      member_(member),
+      shard_(shard),
+      objective_(problem.objective),
+      maker_(make_tree_maker(problem, state.rules, work.packed, member, shard, work.leaf_of_row.data())) {}
+
+std::vector<double> TreeFitter::start() {
+  const BoostingRows& rows = problem_.rows;
+  const auto set_scores = [&](const std::vector<double>& base) {
+    for (std::size_t output = 0; output < base.size(); ++output) {
+      double* scores = state_.scores.data() + output * rows.size();
+      for (std::size_t row = shard_.begin; row < shard_.end; ++row) {
+        scores[row] = base[output] + (rows.offsets.empty() ? 0 : rows.offsets[row]);
+      }
+    }
+    return base;
+  };
+  std::vector<double> base(objective_.outputs, 0);
+  if (problem_.parameters.init == Init::zero) return set_scores(base);
+  if (objective_.loss == Loss::log_loss) return set_scores(class_scores());
+  // The best constant is the step of a tree without splits. Huber's delta settles with a second step, and a
+  // log link takes as many as it needs to get near the targets.
+  for (int steps = 1;; ++steps) {
+    set_scores(base);
+    const double step = best_constant();
+    base[0] += step;
+    const bool again = objective_.link() == Link::exp ? std::abs(step) > 10 && steps < 20
+                                                      : objective_.loss == Loss::huber && steps < 2;
+    if (!again) return set_scores(base);
+  }
+}
+
+std::vector<double> TreeFitter::class_scores() {
+  for (std::size_t row = shard_.begin; row < shard_.end; ++row) {
+    work_.leaf_of_row[row] = static_cast<std::uint16_t>(problem_.rows.targets[row]);
+  }
+  const RowValues weights{data_or_null(state_.roles.train), state_.training_weight};
+  std::vector<double> scores =
+      sums_by_leaf(leaf_rows(std::max<std::size_t>(2, objective_.outputs)), {&weights, 1})[0];
+  // A class that the training rows lack must not become impossible.
+  for (double& score : scores) {
+    score = std::log((score > 0 ? score : problem_.rows.typical_weight / 2) / state_.training_weight.value());
+  }
+  return objective_.outputs == 1 ? std::vector{scores[1] - scores[0]} : scores;
+}
+
+double TreeFitter::best_constant() {
+  const Gradients gradients = find_gradients(0, Step::gradient, 1, 0);
+  std::fill(&work_.leaf_of_row[shard_.begin], &work_.leaf_of_row[shard_.end], 0);
+  return leaf_steps(gradients, sum_leaves(gradients, {static_cast<double>(gradients.rows)}), Step::gradient,
+                    0)[0];
+}
+
+// As in Friedman (2001), the largest tenth of the errors count as outliers.
+void TreeFitter::adapt_huber_delta() {
+  write_errors();
+  for (std::size_t row = shard_.begin; row < shard_.end; ++row) {
+    work_.residuals[row] = std::abs(work_.residuals[row]);
+    work_.leaf_of_row[row] = 0;
+  }
+  const RowValues weights{data_or_null(state_.roles.train), state_.training_weight};
+  const double delta = quantiles_by_leaf(leaf_rows(1), work_.residuals.data(), weights, 0.9)[0];
+  // Where nine tenths are fitted exactly, the others are all that is left to learn.
+  objective_.huber_delta = delta > 0 ? delta : std::numeric_limits<double>::max();
+}
+
+Gradients TreeFitter::find_gradients(std::size_t output, Step step, double share, std::uint64_t key) {
+  if (problem_.adapts_huber_delta()) adapt_huber_delta();
+  const double* trained = data_or_null(state_.roles.train);
+  const double* weights = share < 1 ? work_.drawn.data() : trained;
+  const bool curved = work_.hessians.data() != nullptr;
+  std::array<double, kRowsPerPass> ones;
+  Sizes sizes;
+  for (std::size_t begin = shard_.begin; begin < shard_.end; begin += kRowsPerPass) {
+    const std::size_t size = std::min(kRowsPerPass, shard_.end - begin);
+    double* residuals = &work_.residuals[begin];
+    double* hessians = curved ? &work_.hessians[begin] : ones.data();
+    derivatives(objective_, step, state_.scored(problem_.rows, begin, size), output, residuals, hessians);
+    if (share < 1) {
+      sizes.rows += draw_rows(problem_.rows, trained, {begin, begin + size}, share, key, work_.drawn.data());
+      sizes.weights.add({weights + begin, size});
+    }
+    if (weights != nullptr) multiply(residuals, weights + begin, size);
+    if (weights != nullptr && curved) multiply(hessians, weights + begin, size);
+    sizes.residuals.add_magnitudes({residuals, size});
+    if (curved) sizes.hessians.add({hessians, size});
+  }
+  sizes = member_.total(sizes);
+  if (std::isinf(sizes.residuals.value())) {
+    fail(ErrorKind::data, "the predictions have grown without bound; use a smaller learning_rate");
+  }
+  const WideSum& weight_size = share < 1 ? sizes.weights : state_.training_weight;
+  return {.residuals = work_.residuals.data(),
+          .hessians = curved ? work_.hessians.data() : weights,
+          .weights = weights,
+          .rows = share < 1 ? sizes.rows : state_.training_rows,
+          .residual_size = sizes.residuals,
+          .hessian_size = curved ? sizes.hessians : weight_size,
+          .weight_size = weight_size};
+}
+
+// In place of the residuals.
+void TreeFitter::write_errors() {
+  for (std::size_t row = shard_.begin; row < shard_.end; ++row) {
+    work_.residuals[row] = problem_.rows.targets[row] - state_.scores[row];
+  }
+}
+
+// Friedman's step: from the median, by the mean of the clipped errors around it.
+std::vector<double> TreeFitter::huber_steps(const Gradients& gradients, const LeafSums& sums) {
+  const LeafRows rows = leaf_rows(sums.weights.size());
+  double* errors = work_.residuals.data();
+  std::vector<double> steps =
+      quantiles_by_leaf(rows, errors, {gradients.weights, gradients.weight_size}, 0.5);
+  const double delta = objective_.huber_delta;
+  for (std::size_t row = shard_.begin; row < shard_.end; ++row) {
+    errors[row] = std::clamp(errors[row] - steps[rows.leaf_of_row[row]], -delta, delta);
+  }
+  if (gradients.weights != nullptr)
+    multiply(errors + shard_.begin, gradients.weights + shard_.begin, shard_.size());
+  WideSum size;
+  size.add_magnitudes({errors + shard_.begin, shard_.size()});
+  size = member_.total(size);
+  const RowValues clipped{errors, size};
+  const std::vector<double> pulls = sums_by_leaf(rows, {&clipped, 1})[0];
+  for (std::size_t leaf = 0; leaf < steps.size(); ++leaf) {
+    if (sums.weights[leaf] > 0) steps[leaf] += pulls[leaf] / sums.weights[leaf];
+  }
+  return steps;
+}
+
+// `rows` are the leaves' counts, which are also their weights unless the rows have their own.
+TreeFitter::LeafSums TreeFitter::sum_leaves(const Gradients& gradients, std::vector<double> rows) {
+  const bool curved = work_.hessians.data() != nullptr;
+  const bool weighted = problem_.rows.weighted;
+  std::vector<RowValues> arrays{{gradients.residuals, gradients.residual_size}};
+  if (curved) arrays.push_back({gradients.hessians, gradients.hessian_size});
+  if (weighted) arrays.push_back({gradients.weights, gradients.weight_size});
+  const std::vector<std::vector<double>> sums = sums_by_leaf(leaf_rows(rows.size()), arrays);
+  const std::vector<double>& weights = weighted ? sums.back() : rows;
+  return {sums[0], curved ? sums[1] : weights, weights};
+}
+
+std::vector<double> TreeFitter::leaf_steps(const Gradients& gradients, const LeafSums& sums, Step step,
+                                           double l2) {
+  const Loss loss = objective_.loss;
+  if (loss != Loss::absolute_error && loss != Loss::quantile && loss != Loss::huber) {
+    return steps_from_sums(sums.residuals, sums.hessians, l2,
+                           objective_.link() == Link::exp && step == Step::gradient);
+  }
+  write_errors();
+  if (loss == Loss::huber) return huber_steps(gradients, sums);
+  return quantiles_by_leaf(leaf_rows(sums.weights.size()), work_.residuals.data(),
+                           {gradients.weights, gradients.weight_size},
+                           loss == Loss::quantile ? objective_.quantile : 0.5);
+}
+
+GrownTree TreeFitter::fit(std::size_t output, std::uint64_t key) {
+  const BoostingPlan& plan = problem_.plan;
+  const Step step = problem_.parameters.step;
+  const Gradients gradients = find_gradients(output, step, plan.subsample, subkey(key, 0));
+  Gradients for_splits = gradients;
+  if (step == Step::gradient) {
+    for_splits.hessians = gradients.weights;
+    for_splits.hessian_size = gradients.weight_size;
+  }
+  GrownTree grown = maker_->grow(for_splits, subkey(key, 1));
+  Tree& tree = grown.tree;
+  const LeafSums sums = sum_leaves(gradients, leaf_covers(tree));
+  tree.cover = totals_by_node(tree, sums.weights);
+  maker_->finish(tree);
+  tree.values = leaf_steps(gradients, sums, step, plan.l2);
+  if (!problem_.directions.empty()) keep_monotone(tree, sums.hessians, problem_.directions);
+  shrink(tree.values, plan.learning_rate, objective_.link(), step);
+  tree.first_output = static_cast<std::uint32_t>(output);
+  add_to_scores(output, tree.values);
+  return grown;
+}
+
+void TreeFitter::replay(const Tree& tree) {
+  route_rows(tree, problem_.tables, shard_, work_.leaf_of_row.data());
+  add_to_scores(tree.first_output, tree.values);
+}
+
+void TreeFitter::add_to_scores(std::size_t output, const std::vector<double>& values) {
+  double* scores = state_.scores.data() + output * problem_.rows.size();
+  const std::uint16_t* leaf_of_row = work_.leaf_of_row.data();
+  for (std::size_t row = shard_.begin; row < shard_.end; ++row) scores[row] += values[leaf_of_row[row]];
+}
+
+}  // namespace hornbeam

@@ -1,0 +1,191 @@
+#include "learn/boosting/tree_maker.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/fail.h"
+#include "learn/limits.h"
+#include "split/exact/exact_splitter.h"
+#include "split/histogram/histogram_splitter.h"
+
+namespace hornbeam {
+namespace {
+
+class HistogramMaker final : public TreeMaker {
+ public:
+  HistogramMaker(const BoostingProblem& problem, const TreeRules& rules, PackedRows& packed, Member& member,
+                 IndexRange shard, std::uint16_t* leaf_of_row)
+      : splitter_(*problem.binned, rules.search, packed, member, shard, leaf_of_row),
+        limits_(rules.limits),
+        executor_(problem.executor) {}
+
+  GrownTree grow(const Gradients& gradients, std::uint64_t key) override {
+    return hornbeam::grow(splitter_, splitter_.start(gradients, key), limits_, executor_);
+  }
+  void finish(Tree& tree) override { splitter_.finish(tree); }
+
+ private:
+  HistogramSplitter splitter_;
+  const GrowthLimits& limits_;
+  Executor& executor_;
+};
+
+class ExactMaker final : public TreeMaker {
+ public:
+  ExactMaker(const BoostingProblem& problem, const TreeRules& rules, std::uint16_t* leaf_of_row)
+      : problem_(problem),
+        limits_(rules.limits),
+        settings_{.score = Score::newton,
+                  .minimums = rules.search.minimums,
+                  .features_per_node = rules.search.features_per_node,
+                  .shuffle_features = true,
+                  .l2 = rules.search.l2,
+                  .min_hessian = rules.search.min_hessian,
+                  .directions = rules.search.directions},
+        splitter_(*problem.ranked, settings_, problem.executor),
+        leaf_of_row_(leaf_of_row) {}
+
+  GrownTree grow(const Gradients& gradients, std::uint64_t key) override {
+    const NodeRows rows = list_rows(gradients);
+    OpenNode root = splitter_.start(rows);
+    root.key = key;
+    // Only a cluster's table without any varying feature comes here, and it has no splits to agree on.
+    root.pure = root.pure || problem_.cluster != nullptr;
+    GrownTree grown = hornbeam::grow(splitter_, root, limits_, problem_.executor);
+    Tree& tree = grown.tree;
+    const std::vector<NodePlace> places = splitter_.take_places(tree.nodes.size());
+    for (std::size_t id = 0; id < places.size(); ++id) {
+      tree.cover[id] = id == 0 ? static_cast<double>(gradients.rows) : places[id].end - places[id].begin;
+      if (!tree.nodes[id].is_leaf()) continue;
+      const auto leaf = static_cast<std::uint16_t>(tree.values.size());
+      tree.nodes[id] = Node::leaf(leaf);
+      tree.values.push_back(0);
+      for (std::size_t i = places[id].begin; i < places[id].end; ++i) leaf_of_row_[rows.ids[i]] = leaf;
+    }
+    return grown;
+  }
+
+  void finish(Tree& tree) override {
+    // The splitter knows hessians only, and took the side with more of those for the heavier.
+    for (Node& node : tree.nodes) {
+      if (node.kind() != NodeKind::threshold || problem_.ranked->columns[node.feature()].has_missing)
+        continue;
+      const std::uint32_t child = node.first_child();
+      node = Node::threshold(node.feature(), node.threshold(),
+                             beats(tree.cover[child + 1], tree.cover[child]) ? 1 : 0);
+      node.set_first_child(child);
+    }
+    for (const std::uint32_t row : bystanders_) {
+      const std::uint32_t leaf = tree.nodes[tree.find_leaf(RankedRow{*problem_.ranked, row})].index();
+      leaf_of_row_[row] = static_cast<std::uint16_t>(leaf);
+    }
+    route_rows(tree, problem_.tables, {problem_.rows.training, problem_.rows.size()}, leaf_of_row_);
+  }
+
+ private:
+  NodeRows list_rows(const Gradients& gradients) {
+    std::fill_n(leaf_of_row_, problem_.rows.size(), 0);
+    bystanders_.clear();
+    NodeRows rows = store_.room_for(problem_.rows.training, true);
+    rows.size = 0;
+    for (std::uint32_t row = 0; row < problem_.rows.training; ++row) {
+      if (gradients.weights != nullptr && gradients.weights[row] == 0) {
+        bystanders_.push_back(row);
+        continue;
+      }
+      rows.ids[rows.size] = row;
+      rows.counts[rows.size] = 1;
+      rows.values[rows.size] = gradients.residuals[row];
+      rows.weights[rows.size++] = gradients.hessians != nullptr ? gradients.hessians[row] : 1;
+    }
+    return rows;
+  }
+
+  const BoostingProblem& problem_;
+  const GrowthLimits& limits_;
+  ExactSettings settings_;
+  ExactSplitter splitter_;
+  std::uint16_t* leaf_of_row_;
+  RowStore store_;
+  std::vector<std::uint32_t> bystanders_;
+};
+
+LeafMinimums minimums_for(const BoostingProblem& problem, double total_weight) {
+  const LeafMinimums minimums = leaf_minimums(problem.parameters, total_weight, problem.plan.min_leaf_rows);
+  if (!problem.rows.weighted) return {std::max(minimums.rows, std::ceil(minimums.weight)), 0};
+  const bool hessians_are_weights =
+      problem.objective.link() == Link::identity || problem.parameters.step == Step::gradient;
+  if (minimums.weight > 0 && !problem.parameters.max_bins && !hessians_are_weights) {
+    fail(ErrorKind::usage, "with weights and max_bins=None, min_weight_fraction_leaf needs step=gradient");
+  }
+  return minimums;
+}
+
+// A row among a block of some features' values.
+struct BlockRow {
+  const std::vector<std::size_t>& start_of_feature;
+  const double* values;
+  double operator[](std::uint32_t feature) const { return values[start_of_feature[feature]]; }
+};
+
+void route_part(const Tree& tree, const BoundTable& table, IndexRange rows, std::uint16_t* leaf_of_row) {
+  constexpr std::size_t kBlock = 256;
+  std::vector<std::uint32_t> used;
+  for (const Node& node : tree.nodes) {
+    if (!node.is_leaf() && std::ranges::count(used, node.feature()) == 0) used.push_back(node.feature());
+  }
+  std::vector<std::size_t> starts(table.schema().features.size());
+  for (std::size_t i = 0; i < used.size(); ++i) starts[used[i]] = i * kBlock;
+  std::vector<double> block((used.size() + 1) * kBlock);
+  for (std::size_t begin = rows.begin; begin < rows.end; begin += kBlock) {
+    const std::size_t size = std::min(kBlock, rows.end - begin);
+    for (const std::uint32_t feature : used) table.read(feature, begin, {&block[starts[feature]], size});
+    for (std::size_t i = 0; i < size; ++i) {
+      const std::uint32_t leaf = tree.nodes[tree.find_leaf(BlockRow{starts, &block[i]})].index();
+      leaf_of_row[begin + i] = static_cast<std::uint16_t>(leaf);
+    }
+  }
+}
+
+}  // namespace
+
+TreeRules tree_rules(const BoostingProblem& problem, double total_weight) {
+  const BoostingPlan& plan = problem.plan;
+  const double tree_weight = total_weight * plan.subsample;
+  const LeafMinimums minimums = minimums_for(problem, tree_weight);
+  GrowthLimits limits = growth_limits(problem.parameters, tree_weight, minimums);
+  limits.max_leaves = plan.max_leaves;
+  const std::size_t features = problem.tables[0].schema().features.size();
+  return {limits,
+          {.minimums = minimums,
+           .l2 = plan.l2,
+           .min_hessian = plan.min_hessian,
+           .negligible_gain = plan.negligible_gain,
+           .features_per_node =
+               resolve_amount(problem.parameters.max_features, features, plan.feature_share, "max_features"),
+           .directions = problem.directions,
+           .level_rules = plan.level_rules,
+           .max_depth = limits.max_depth,
+           .max_leaves = limits.max_leaves,
+           .min_rows_to_split = limits.min_rows_to_split}};
+}
+
+std::unique_ptr<TreeMaker> make_tree_maker(const BoostingProblem& problem, const TreeRules& rules,
+                                           PackedRows& packed, Member& member, IndexRange shard,
+                                           std::uint16_t* leaf_of_row) {
+  if (!problem.binned) return std::make_unique<ExactMaker>(problem, rules, leaf_of_row);
+  return std::make_unique<HistogramMaker>(problem, rules, packed, member, shard, leaf_of_row);
+}
+
+void route_rows(const Tree& tree, std::span<const BoundTable> tables, IndexRange rows,
+                std::uint16_t* leaf_of_row) {
+  std::size_t first = 0;
+  for (const BoundTable& table : tables) {
+    const auto within = [&](std::size_t row) { return std::clamp(row, first, first + table.rows()) - first; };
+    const IndexRange part{within(rows.begin), within(rows.end)};
+    if (part.size() > 0) route_part(tree, table, part, leaf_of_row + first);
+    first += table.rows();
+  }
+}
+
+}  // namespace hornbeam

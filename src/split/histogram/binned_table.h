@@ -1,0 +1,79 @@
+// A table with each cell replaced by its bin, stored twice: by row for filling histograms, and by column for
+// dividing rows. The training rows come first; validation rows follow, by column only.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "base/buffer.h"
+#include "split/histogram/bins.h"
+
+namespace hornbeam {
+
+// A histogram gives each feature a multiple of this many bins, which is the widest vector's count of floats.
+inline constexpr std::uint32_t kBinAlignment = 16;
+
+enum class BinStorage : std::uint8_t {
+  bytes,
+  words,    // for more than 255 bins; by column only
+  entries,  // only the cells outside the common bin
+};
+
+struct BinnedFeature {
+  std::uint32_t feature = 0;  // position in the schema
+  FeatureBins bins;
+  bool categorical = false;
+  bool many_levels = false;
+  bool has_missing = false;  // among the training rows
+  BinStorage storage = BinStorage::bytes;
+  std::uint32_t offset = 0;  // of its first bin in a histogram
+  std::uint32_t width = 0;
+  std::uint32_t position = 0;  // of its byte in a row
+
+  std::uint8_t* column = nullptr;
+  std::vector<std::uint32_t> entry_rows;  // ascending
+  std::vector<std::uint8_t> entry_bins;
+};
+
+class BinnedTable {
+ public:
+  // `parts` are the training table and perhaps a validation table.
+  BinnedTable(std::span<const BoundTable> parts, std::vector<FeatureBins> bins, Collective* cluster,
+              Executor& executor);
+
+  std::size_t rows() const { return rows_; }
+  // Only those that can be split, in the schema's order.
+  std::span<const BinnedFeature> features() const { return features_; }
+  std::size_t histogram_width() const { return histogram_width_; }
+
+  const std::uint8_t* row_bytes() const { return row_bytes_.data(); }
+  std::size_t row_stride() const { return row_stride_; }
+  // A training row's cells that are stored as entries, each as its place in a histogram.
+  std::span<const std::uint32_t> entries(std::uint32_t row) const {
+    return {entries_.data() + entry_starts_[row], entries_.data() + entry_starts_[row + 1]};
+  }
+  // About how many additions one row costs a histogram.
+  std::size_t updates_per_row() const { return updates_per_row_; }
+
+ private:
+  void choose_storage();
+  void bin_dense_features(std::span<const BoundTable> parts, Executor& executor);
+  void bin_sparse_features(std::span<const BoundTable> parts, Executor& executor);
+  void lay_out_histogram(Collective* cluster);
+  void list_entries_by_row();
+
+  std::size_t training_rows_;
+  std::size_t rows_ = 0;
+  std::vector<BinnedFeature> features_;
+  std::size_t histogram_width_ = 0;
+  std::size_t updates_per_row_ = 0;
+  Buffer<std::uint8_t> columns_;
+  Buffer<std::uint8_t> row_bytes_;
+  std::size_t row_stride_ = 0;
+  std::vector<std::size_t> entry_starts_;
+  std::vector<std::uint32_t> entries_;
+};
+
+}  // namespace hornbeam

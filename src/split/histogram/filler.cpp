@@ -1,0 +1,201 @@
+#include "split/histogram/filler.h"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+#include <utility>
+
+#include "split/histogram/packing.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "split/histogram/filler.cpp"
+#include <hwy/foreach_target.h>
+// Highway's other headers come after the one above.
+#include <hwy/cache_control.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace hornbeam::HWY_NAMESPACE {
+namespace {
+namespace hn = hwy::HWY_NAMESPACE;
+using Cells = hn::CappedTag<std::uint64_t, kBinAlignment / 2>;
+using Sums = hn::Repartition<std::int32_t, Cells>;
+
+// Takes a vector of bins out of `packed`, and returns their running sums on top of `carry`.
+HWY_INLINE hn::Vec<Sums> take_running_sums(std::uint64_t* packed, hn::Vec<Cells>& carry) {
+  constexpr Cells d;
+  auto sums = hn::Load(d, packed);
+  hn::Store(hn::Zero(d), d, packed);
+  if constexpr (hn::MaxLanes(d) > 1) sums = hn::Add(sums, hn::Slide1Up(d, sums));
+  if constexpr (hn::MaxLanes(d) > 2) sums = hn::Add(sums, hn::SlideUpLanes(d, sums, 2));
+  if constexpr (hn::MaxLanes(d) > 4) sums = hn::Add(sums, hn::SlideUpLanes(d, sums, 4));
+  const auto running = hn::Add(sums, carry);
+  carry = hn::Add(carry, hn::BroadcastLane<hn::MaxLanes(d) - 1>(sums));
+  return hn::BitCast(Sums(), running);
+}
+
+// Moves one feature's sums of cells into its planes.
+void drain(std::uint64_t* HWY_RESTRICT packed, std::size_t width, bool first,
+           std::int32_t* HWY_RESTRICT planes) {
+  constexpr Sums d;
+  constexpr hn::RebindToUnsigned<Sums> du;
+  constexpr int kHessianBits = kResidualShift - kHessianShift;
+  const auto put = [&](hn::Vec<Sums> sums, std::int32_t* at)
+                       HWY_ATTR { hn::Store(first ? sums : hn::Add(sums, hn::Load(d, at)), d, at); };
+  auto carry = hn::Zero(Cells());
+  for (std::size_t bin = 0; bin < width; bin += hn::Lanes(d)) {
+    const auto a = take_running_sums(packed + bin, carry);
+    const auto b = take_running_sums(packed + bin + hn::Lanes(Cells()), carry);
+    const auto low = hn::ConcatEven(d, b, a);
+    const auto high = hn::ConcatOdd(d, b, a);
+    const auto middle = hn::Or(hn::BitCast(d, hn::ShiftRight<kHessianShift>(hn::BitCast(du, low))),
+                               hn::ShiftLeft<32 - kHessianShift>(high));
+    put(hn::ShiftRight<kResidualShift - 32>(high), planes + bin);
+    put(hn::And(middle, hn::Set(d, (1 << kHessianBits) - 1)), planes + width + bin);
+    put(hn::And(low, hn::Set(d, kRowsPerBlock)), planes + 2 * width + bin);
+  }
+}
+
+void add_all(std::span<const std::int32_t* const> terms, std::size_t start, std::span<std::int32_t> sum) {
+  constexpr Sums d;
+  for (std::size_t i = 0; i < sum.size(); i += hn::Lanes(d)) {
+    auto total = hn::Zero(d);
+    for (const std::int32_t* term : terms) total = hn::Add(total, hn::Load(d, term + start + i));
+    hn::Store(total, d, sum.data() + i);
+  }
+}
+
+void subtract(const std::int32_t* part, std::span<std::int32_t> whole) {
+  constexpr Sums d;
+  for (std::size_t i = 0; i < whole.size(); i += hn::Lanes(d)) {
+    hn::Store(hn::Sub(hn::Load(d, whole.data() + i), hn::Load(d, part + i)), d, whole.data() + i);
+  }
+}
+
+}  // namespace
+}  // namespace hornbeam::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace hornbeam {
+namespace {
+
+HWY_EXPORT(drain);
+HWY_EXPORT(add_all);
+HWY_EXPORT(subtract);
+
+constexpr std::size_t kMostBytesPerPass = 32;
+// One cache line more than 256 bins, so that the features' first bins do not compete for the same cache sets.
+constexpr std::size_t kByteStride = 256 + 8;
+constexpr std::size_t kRowsAhead = 32;
+
+// The loop in which boosting spends most of its time: one load and one addition to memory for each cell.
+template <std::size_t kBytes>
+void add_byte_rows(std::span<const std::uint32_t> rows, const std::uint8_t* bytes, std::size_t stride,
+                   const std::uint64_t* cells, std::uint64_t* HWY_RESTRICT packed) {
+  for (const std::uint32_t& row : rows) {
+    const std::size_t coming = (&row)[kRowsAhead];
+    hwy::Prefetch(bytes + coming * stride);
+    if constexpr (kBytes > 16) hwy::Prefetch(bytes + coming * stride + kBytes - 1);
+    hwy::Prefetch(cells + coming);
+    const std::uint8_t* bins = bytes + row * stride;
+    const std::uint64_t cell = cells[row];
+#pragma GCC unroll 32
+    for (std::size_t i = 0; i < kBytes; ++i) packed[i * kByteStride + bins[i]] += cell;
+  }
+}
+
+constexpr auto kAddByteRows = []<std::size_t... kIndex>(std::index_sequence<kIndex...>) {
+  return std::array{&add_byte_rows<kIndex + 1>...};
+}(std::make_index_sequence<kMostBytesPerPass>());
+
+// Runs of adjacent bytes, cut into passes of about equal length.
+std::vector<std::vector<const BinnedFeature*>> plan_passes(std::span<const BinnedFeature* const> features) {
+  std::vector<std::vector<const BinnedFeature*>> passes;
+  const std::size_t count = (features.size() + kMostBytesPerPass - 1) / kMostBytesPerPass;
+  for (const BinnedFeature* feature : features) {
+    if (passes.empty() || passes.back().size() * count >= features.size() ||
+        passes.back().back()->position + 1 != feature->position) {
+      passes.emplace_back();
+    }
+    passes.back().push_back(feature);
+  }
+  return passes;
+}
+
+}  // namespace
+
+Filler::Filler(const BinnedTable& table, const FeatureSlice& slice) : table_(table), slice_(slice) {
+  std::vector<const BinnedFeature*> byte_features;
+  std::size_t room = kMostBytesPerPass * kByteStride;
+  for (const BinnedFeature& feature : slice.features) {
+    if (feature.storage == BinStorage::bytes) byte_features.push_back(&feature);
+    if (feature.storage == BinStorage::words) word_features_.push_back(&feature);
+    if (feature.storage == BinStorage::entries) entry_features_.push_back(&feature);
+    room = std::max<std::size_t>(room, feature.width);
+  }
+  byte_passes_ = plan_passes(byte_features);
+  packed_ = Buffer<std::uint64_t>(entry_features_.empty() ? room : std::max(room, slice.bins() + 1));
+  std::ranges::fill(packed_.span(), 0);
+}
+
+void Filler::fill(std::span<const std::uint32_t> rows, const std::uint64_t* cells, std::int32_t* histogram) {
+  for (std::size_t begin = 0; begin == 0 || begin < rows.size(); begin += kRowsPerBlock) {
+    const Block block{rows.subspan(begin, std::min(kRowsPerBlock, rows.size() - begin)), cells, histogram,
+                      begin == 0};
+    for (const auto& pass : byte_passes_) add_bytes(block, pass);
+    for (const BinnedFeature* feature : word_features_) add_words(block, *feature);
+    if (!entry_features_.empty()) add_entries(block);
+  }
+}
+
+void Filler::add_bytes(const Block& block, std::span<const BinnedFeature* const> features) {
+  kAddByteRows[features.size() - 1](block.rows, table_.row_bytes() + features[0]->position,
+                                    table_.row_stride(), block.cells, packed_.data());
+  const auto drain_feature = HWY_DYNAMIC_POINTER(drain);
+  for (std::size_t i = 0; i < features.size(); ++i) {
+    drain_feature(packed_.data() + i * kByteStride, features[i]->width, block.first,
+                  block.histogram + slice_.start_of(*features[i]));
+  }
+}
+
+void Filler::add_words(const Block& block, const BinnedFeature& feature) {
+  const auto* bins = reinterpret_cast<const std::uint16_t*>(feature.column);
+  const std::uint64_t* cells = block.cells;
+  std::uint64_t* packed = packed_.data();
+  for (const std::uint32_t row : block.rows) packed[bins[row]] += cells[row];
+  HWY_DYNAMIC_DISPATCH(drain)(packed, feature.width, block.first, block.histogram + slice_.start_of(feature));
+}
+
+// A feature's common bin gets whatever its other bins did not. Entries outside the slice go to a spare bin.
+void Filler::add_entries(const Block& block) {
+  const std::size_t first_bin = slice_.first_bin();
+  const std::size_t spare = slice_.bins();
+  std::uint64_t* packed = packed_.data();
+  std::uint64_t total = 0;
+  for (const std::uint32_t row : block.rows) {
+    const std::uint64_t cell = block.cells[row];
+    total += cell;
+    for (const std::uint32_t place : table_.entries(row)) packed[std::min(place - first_bin, spare)] += cell;
+  }
+  packed[spare] = 0;
+  const auto drain_feature = HWY_DYNAMIC_POINTER(drain);
+  for (const BinnedFeature* feature : entry_features_) {
+    std::uint64_t* bins = packed + (feature->offset - first_bin);
+    const std::size_t used = feature->bins.count + (feature->has_missing ? 1 : 0);
+    bins[feature->bins.common_bin] = total - std::accumulate(bins, bins + used, std::uint64_t{0});
+    drain_feature(bins, feature->width, block.first, block.histogram + slice_.start_of(*feature));
+  }
+}
+
+void add_histograms(std::span<const std::int32_t* const> terms, std::size_t start,
+                    std::span<std::int32_t> sum) {
+  HWY_DYNAMIC_DISPATCH(add_all)(terms, start, sum);
+}
+
+void subtract_histogram(const std::int32_t* part, std::span<std::int32_t> whole) {
+  HWY_DYNAMIC_DISPATCH(subtract)(part, whole);
+}
+
+}  // namespace hornbeam
+#endif
