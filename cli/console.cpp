@@ -128,7 +128,7 @@ bool write_stdout(std::string_view text) {
     return true;
   if (errno == EPIPE) return false;
   throw Error(ErrorKind::file,
-              "Cannot write to standard output: " + std::generic_category().message(errno) + ".");
+              "cannot write to standard output: " + std::generic_category().message(errno) + ".");
 }
 
 void print_remarks(std::string_view lines) {

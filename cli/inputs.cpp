@@ -27,7 +27,7 @@ std::optional<DateOrder> date_order_of(const Arguments& arguments) {
 
 std::optional<bool> header_of(const Arguments& arguments) {
   if (arguments.has("--header") && arguments.has("--no-header"))
-    usage_error("Give --header or --no-header, not both.");
+    usage_error("give --header or --no-header, not both.");
   if (arguments.has("--header")) return arguments.is_on("--header");
   if (arguments.has("--no-header")) return !arguments.is_on("--no-header");
   return std::nullopt;
@@ -84,7 +84,7 @@ Options labelled_options() {
 Labelled read_labelled(Session& session, Schema schema, const std::string& path) {
   schema.target = session.text("--target").value_or(schema.target);
   if (schema.target.empty())
-    usage_error("The model does not know the name of its target. Give it with --target.");
+    usage_error("the model does not know the name of its target. Give it with --target.");
   if (session.has("--weight")) schema.weight = session.text("--weight");
   const CsvTable file = read_csv(path, schema, csv_options(session), session.notices());
   Roles roles{.target = schema.target, .weight = schema.weight};

@@ -21,7 +21,7 @@ const Command& find_command(const std::string& name) {
   std::vector<std::string> names;
   for (const Command& command : commands()) names.push_back(command.name);
   const std::string hint = did_you_mean(name, names);
-  usage_error(fmt::format("There is no command {}.{}", quote(name),
+  usage_error(fmt::format("there is no command {}.{}", quote(name),
                           hint.empty() ? " 'hornbeam --help' lists them." : hint));
 }
 
@@ -63,9 +63,9 @@ Status run_program(const std::vector<std::string>& words) {
     print_error(error.what());
     return error.kind() == ErrorKind::usage ? kBadUsage : kBadInput;
   } catch (const std::bad_alloc&) {
-    print_error("Out of memory. Fewer rows, columns, trees or threads (--n-jobs) need less.");
+    print_error("out of memory. Fewer rows, columns, trees or threads (--n-jobs) need less.");
   } catch (const std::system_error& error) {
-    print_error(fmt::format("The system is short of memory, threads or files: {}.", error.what()));
+    print_error(fmt::format("the system is short of memory, threads or files: {}.", error.what()));
   } catch (const std::exception& error) {
     print_error(error.what());
   }

@@ -30,7 +30,7 @@ void refuse_overwriting(const std::vector<std::string>& inputs, const std::strin
   if (!std::filesystem::is_regular_file(target, absent)) return;
   for (const std::string& input : inputs) {
     if (!std::filesystem::equivalent(input == "-" ? "/dev/stdin" : input, target, absent)) continue;
-    usage_error(fmt::format("The output would overwrite the input {}. Write to another file.", quote(input)));
+    usage_error(fmt::format("the output would overwrite the input {}. Write to another file.", quote(input)));
   }
 }
 
@@ -44,7 +44,7 @@ Session::Session(const Options& options, Arguments arguments) : Arguments(std::m
   shows_progress_ = running.verbose.value_or(stderr_is_terminal());
 
   const std::vector<std::string> inputs = paths_of(PathUse::input, options, *this);
-  if (std::ranges::count(inputs, "-") > 1) usage_error("Only one input can be '-', standard input.");
+  if (std::ranges::count(inputs, "-") > 1) usage_error("only one input can be '-', standard input.");
   refuse_overwriting(inputs, "-");
   for (const std::string& output : paths_of(PathUse::output, options, *this))
     refuse_overwriting(inputs, output);
@@ -117,7 +117,7 @@ void Session::save(const Model& model) {
   if (file_) {
     write_model(model, *file_, monitor());
   } else {
-    if (writes_to_terminal()) usage_error("A model is not text. Give -o a file, or pipe the output.");
+    if (writes_to_terminal()) usage_error("a model is not text. Give -o a file, or pipe the output.");
     write(to_bytes(model, monitor()));
   }
   commit();
@@ -134,7 +134,7 @@ void check_output_ending(const Session& session, std::string_view ending) {
                                   ".parquet", ".pdf", ".png", ".svg",  ".tsv",  ".xlsx"};
   const std::string given = output_ending(session);
   if (given == ending || std::ranges::count(kWellKnown, given) == 0) return;
-  usage_error(fmt::format("This command writes a {0} file, not {1}. Give -o a name that ends in {0}.", ending,
+  usage_error(fmt::format("this command writes a {0} file, not {1}. Give -o a name that ends in {0}.", ending,
                           given));
 }
 

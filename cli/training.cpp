@@ -105,7 +105,7 @@ std::vector<Fold> take_folds(Table& table, const std::string& name) {
     constexpr double kLargestId = 1e18;
     if (cell != std::floor(cell) || std::abs(cell) > kLargestId) {
       throw Error(ErrorKind::data,
-                  fmt::format("The fold id in {} is {} at {}.", quote(column->name),
+                  fmt::format("the fold id in {} is {} at {}.", quote(column->name),
                               std::isnan(cell) ? "missing" : "neither text nor a whole number",
                               table.describe_row(ids.size())));
     }

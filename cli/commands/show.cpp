@@ -41,7 +41,7 @@ std::optional<std::string> chosen_format(const Session& session) {
   if (ending == ".svg" || ending == ".dot" || ending == ".json") return ending.substr(1);
   if (ending == ".gv") return "dot";
   if (ending.empty() || ending == ".txt") return std::nullopt;
-  usage_error(fmt::format("No format goes by the ending {}. Use .svg, .dot, .json or .txt, or give --format.",
+  usage_error(fmt::format("no format goes by the ending {}. Use .svg, .dot, .json or .txt, or give --format.",
                           quote(ending)));
 }
 
@@ -66,9 +66,9 @@ std::uint32_t leaf_of_row(Session& session, const Predictor& predictor, std::siz
 std::string one_tree(Session& session, const Predictor& predictor, TreeView view, const std::string& format) {
   const Model& model = predictor.model();
   const std::size_t trees = model.trees.size();
-  if (trees == 0) usage_error("The model is a constant, and has no tree to show.");
+  if (trees == 0) usage_error("the model is a constant, and has no tree to show.");
   if (view.tree ? *view.tree >= trees : trees > 1) {
-    usage_error(fmt::format("The model has {}. Choose one with --tree, from 0 to {}.", counted(trees, "tree"),
+    usage_error(fmt::format("the model has {}. Choose one with --tree, from 0 to {}.", counted(trees, "tree"),
                             trees - 1));
   }
   if (const auto row = session.whole("--row", 1))

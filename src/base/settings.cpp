@@ -38,7 +38,7 @@ const Setting* find_row(const Parameters& parameters, std::string_view name) {
   for (const Setting* setting : settings_of(parameters.learner, parameters.task)) {
     known.push_back(spell_name(setting->name, spelling));
   }
-  fail(ErrorKind::usage, "There is no setting {}.{}", quote(spelled), did_you_mean(spelled, known));
+  fail(ErrorKind::usage, "there is no setting {}.{}", quote(spelled), did_you_mean(spelled, known));
 }
 
 const Setting& require_row(const Parameters& parameters, std::string_view name, Spelling spelling) {
