@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numeric>
 #include <utility>
 
 #include "base/fail.h"
 #include "data/levels.h"
 #include "hornbeam/model_file.h"
+#include "learn/tree_record.h"
+#include "model/importance.h"
+#include "refine/cost_complexity.h"
 
 namespace hornbeam {
 namespace {
@@ -150,7 +152,9 @@ class Importer {
     const double weight = from.cover[at];
     NodeStatistics it{.rows = static_cast<std::uint32_t>(from.rows[at]), .impurity = from.impurity[at]};
     if (model_.schema.task == Task::regression) {
-      it.risk = it.deviance = weight * it.impurity;
+      it.risk = weight * it.impurity;
+      const bool knows_deviance = model_.parameters.criterion != Criterion::absolute_error;
+      it.deviance = knows_deviance ? it.risk : std::numeric_limits<double>::quiet_NaN();
       if (model_.parameters.criterion == Criterion::poisson) it.exposure = weight;
       return it;
     }
@@ -176,20 +180,27 @@ class Importer {
   std::map<std::ptrdiff_t, std::uint32_t> shared_values_;
 };
 
+// The statistics are all that pruning needs, so an imported tree can be pruned like one of ours.
+void add_pruning_path(Model& model) {
+  Tree tree = std::move(model.trees.front());
+  find_collapse_alphas(tree);
+  model.record.pruning = Pruning{.metric = pruning_metric(model), .path = pruning_path(tree)};
+  adopt_tree(model, std::move(tree));
+}
+
 }  // namespace
 
 Model import_model(ForeignModel source) {
   Model model = std::move(source.frame);
   Importer importer(model, source.comparison);
   for (ForeignTree& tree : source.trees) model.trees.push_back(importer.convert(std::exchange(tree, {})));
-  std::vector<double>& importances = model.record.importances;
-  const double total = std::accumulate(importances.begin(), importances.end(), 0.0);
-  for (double& share : importances) share = total > 0 && std::isfinite(total) ? share / total : 0;
+  model.record.importances = as_shares(std::move(model.record.importances));
   try {
     check_model(model);
   } catch (const Error& error) {
     require(false, error.what());
   }
+  if (model.parameters.learner == Learner::tree) add_pruning_path(model);
   return model;
 }
 
