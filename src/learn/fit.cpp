@@ -1,6 +1,7 @@
 #include "hornbeam/fit.h"
 
 #include "base/fail.h"
+#include "learn/boosting.h"
 #include "learn/forest.h"
 #include "learn/single_tree.h"
 
@@ -15,7 +16,7 @@ Fit fit(const Dataset& data, const Parameters& parameters, const FitOptions& opt
     fail(ErrorKind::usage, "validation rows were given, but these settings have no use for them");
   }
   if (parameters.learner == Learner::tree) return {fit_tree(data, parameters, options), nullptr};
-  if (parameters.learner == Learner::boosting) fail(ErrorKind::usage, "boosting is not available yet");
+  if (parameters.learner == Learner::boosting) return {fit_boosting(data, parameters, options), nullptr};
   return fit_forest(data, parameters, options);
 }
 
