@@ -68,13 +68,13 @@ class ShapPlans {
   BlockPlan blocks(std::size_t rows) const {
     const std::size_t bytes_a_row = (used_.size() + 1) * (1 + explained_width(model_)) * sizeof(double);
     const std::size_t most = nodes_ < 1'000'000 ? 256 : 2048;
-    return {rows, std::clamp<std::size_t>(kMostBytesABlock / bytes_a_row, kShapRowMultiple, most),
+    return {rows, std::clamp<std::size_t>(kMostBytesABlock / bytes_a_row, kShapLanes, most),
             0.5 * static_cast<double>(nodes_), "Explaining"};
   }
 
   void explain(const BoundTable& table, const RowBlock& block, std::span<double> out) const {
     const std::size_t features = used_.size();
-    const std::size_t stride = (block.count + kShapRowMultiple - 1) / kShapRowMultiple * kShapRowMultiple;
+    const std::size_t stride = (block.count + kShapLanes - 1) / kShapLanes * kShapLanes;
     Buffer<double> cells(features * stride);
     Buffer<double> credits(explained_width(model_) * features * stride);
     std::ranges::fill(cells.span(), 0);
@@ -82,7 +82,7 @@ class ShapPlans {
     for (std::size_t f = 0; f < features; ++f) {
       if (used_[f]) table.read(f, block.begin, {&cells[f * stride], block.count});
     }
-    Buffer<double> scratch;
+    ShapScratch scratch;
     const auto follow = [&](const ShapPlan& plan) {
       const ShapRows rows{block.count, stride, cells.data(), &credits[plan.output * features * stride]};
       if (block.count >= kLeastRowsForLanes) return add_credits(plan, rows, scratch);

@@ -8,15 +8,12 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "explain/shap_factors-inl.h"
+
 HWY_BEFORE_NAMESPACE();
 namespace hornbeam::HWY_NAMESPACE {
 namespace {
-namespace hn = hwy::HWY_NAMESPACE;
-
-using D = hn::CappedTag<double, kShapRowMultiple>;
-using V = hn::Vec<D>;
-constexpr D d;
-constexpr std::size_t kLanes = hn::MaxLanes(d);
+using namespace shap;
 
 // A few vectors of rows on their way through one tree. For each depth it keeps `children` and `meets`, and
 // then for each point the product of f down to there and its sum over the leaves below, times their values.
@@ -25,8 +22,10 @@ class Tile {
  public:
   static constexpr std::size_t kRows = kVectors * kLanes;
 
-  Tile(const ShapPlan& plan, const ShapRows& rows, std::size_t first, Buffer<double>& scratch)
+  Tile(const ShapPlan& plan, const ShapRows& rows, std::size_t first, const double* factors,
+       Buffer<double>& scratch)
       : plan_(plan),
+        factors_(factors),
         points_(plan.points),
         stride_(rows.stride),
         cells_(rows.cells + first),
@@ -94,7 +93,7 @@ class Tile {
   template <bool kDown, bool kUp>
   HWY_INLINE void pass(std::size_t index) const {
     const ShapBranch& branch = plan_.branches[index];
-    const ShapFactors* HWY_RESTRICT factors = plan_.factors.data() + index * points_;
+    const double* HWY_RESTRICT factors = factors_ + index * 4 * points_;
     const V child = hn::Set(d, branch.child);
     const V share = hn::Set(d, branch.share);
     const V value = hn::Set(d, branch.value);
@@ -112,16 +111,17 @@ class Tile {
       double* below = here + 2 * kRows + i;
       for (std::size_t q = 0; q < points; ++q, below += 2 * kRows) {
         double* above = below - level_size;
-        const ShapFactors& at = factors[q];
+
         V product = hn::Load(d, kDown ? above : below + kRows);
         if constexpr (kDown) {
-          const V refused = hn::IfThenElse(met, hn::Set(d, at.ratio[0]), share);
-          product = hn::Mul(product, hn::IfThenElse(takes, hn::Set(d, at.ratio[1]), refused));
+          const V refused = hn::IfThenElse(met, hn::Set(d, factors[points + q]), share);
+          product = hn::Mul(product, hn::IfThenElse(takes, hn::Set(d, factors[q]), refused));
         }
         if constexpr (kUp) {
           const V sum = kDown ? hn::Mul(product, value) : product;
           hn::Store(hn::Add(hn::Load(d, above + kRows), sum), d, above + kRows);
-          const V factor = hn::IfThenElse(takes, hn::Set(d, at.credit[1]), hn::Set(d, at.credit[0]));
+          const V factor =
+              hn::IfThenElse(takes, hn::Set(d, factors[2 * points + q]), hn::Set(d, factors[3 * points + q]));
           credit = hn::Add(credit, hn::Mul(sum, factor));
         } else {
           hn::Store(product, d, below);
@@ -134,6 +134,7 @@ class Tile {
   }
 
   const ShapPlan& plan_;
+  const double* factors_;
   std::size_t points_;
   std::size_t stride_;
   const double* cells_;
@@ -142,11 +143,30 @@ class Tile {
   double* levels_;
 };
 
-void credit_rows(const ShapPlan& plan, const ShapRows& rows, Buffer<double>& scratch) {
+// For each branch, each of its `Factors` in turn at every point.
+const double* tabulate_factors(const ShapPlan& plan, Buffer<double>& memory) {
+  const std::size_t points = plan.points;
+  double* out = memory.room_for(plan.branches.size() * 4 * points);
+  for (const ShapBranch& branch : plan.branches) {
+    for (std::size_t q = 0; q < points; q += kLanes) {
+      const Factors at = factors_of(plan, branch, q);
+      hn::StoreN(at.ratio_taken, d, out + q, points - q);
+      hn::StoreN(at.ratio_refused, d, out + points + q, points - q);
+      hn::StoreN(at.credit_taken, d, out + 2 * points + q, points - q);
+      hn::StoreN(at.credit_refused, d, out + 3 * points + q, points - q);
+    }
+    out += 4 * points;
+  }
+  return memory.data();
+}
+
+void credit_rows(const ShapPlan& plan, const ShapRows& rows, ShapScratch& scratch) {
+  const double* factors = tabulate_factors(plan, scratch.factors);
   std::size_t first = 0;
   for (; first + Tile<4>::kRows <= rows.rows; first += Tile<4>::kRows)
-    Tile<4>(plan, rows, first, scratch).run();
-  for (; first < rows.rows; first += Tile<1>::kRows) Tile<1>(plan, rows, first, scratch).run();
+    Tile<4>(plan, rows, first, factors, scratch.states).run();
+  for (; first < rows.rows; first += Tile<1>::kRows)
+    Tile<1>(plan, rows, first, factors, scratch.states).run();
 }
 
 }  // namespace
@@ -158,7 +178,7 @@ namespace hornbeam {
 
 HWY_EXPORT(credit_rows);
 
-void add_credits(const ShapPlan& plan, const ShapRows& rows, Buffer<double>& scratch) {
+void add_credits(const ShapPlan& plan, const ShapRows& rows, ShapScratch& scratch) {
   HWY_DYNAMIC_DISPATCH(credit_rows)(plan, rows, scratch);
 }
 

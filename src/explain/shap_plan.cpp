@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "explain/quadrature.h"
-
 namespace hornbeam {
 namespace {
 
@@ -92,6 +90,8 @@ class Planner {
     branch.depth_before = open.depth_before;
     branch.parent = open.branch;
     branch.before = open.depth_before == 0 ? 0 : path_[open.depth_before].branch;
+    if (branch.before > 0)
+      branch.z_before = plan_.branches[branch.before - 1].z_before * plan_.branches[branch.before - 1].share;
     branch.opens_split = !std::exchange(open.begun, true);
     branch.is_leaf = tree_.nodes[node].is_leaf();
     if (branch.is_leaf) {
@@ -115,30 +115,6 @@ class Planner {
   std::vector<Open> path_;
 };
 
-// Before any branch on a feature, z and o are 1, which makes f 1 and its credit 0.
-void add_factors(ShapPlan& plan) {
-  const Quadrature rule = gauss_legendre(plan.points);
-  std::vector<double> z_at(plan.depth + 1, 1);
-  std::vector<double> over_f_at((plan.depth + 1) * plan.points, 1);
-  std::vector<double> when_refused(plan.points);
-  std::ranges::transform(rule.points, when_refused.begin(), [](double t) { return -1 / (1 - t); });
-  plan.factors.reserve(plan.branches.size() * plan.points);
-  for (const ShapBranch& branch : plan.branches) {
-    const double z_before = z_at[branch.depth_before];
-    const double z = z_at[branch.depth] = z_before * branch.share;
-    for (std::size_t q = 0; q < plan.points; ++q) {
-      const double t = rule.points[q];
-      const double f = z * (1 - t) + t;
-      const double over_f = over_f_at[branch.depth * plan.points + q] = 1 / f;
-      const double over_f_before = over_f_at[branch.depth_before * plan.points + q];
-      const double credit_before = (1 - z_before) * over_f_before;
-      plan.factors.push_back({{z * (1 - t) * over_f_before, f * over_f_before},
-                              {rule.weights[q] * (when_refused[q] - credit_before),
-                               rule.weights[q] * ((1 - z) * over_f - credit_before)}});
-    }
-  }
-}
-
 }  // namespace
 
 std::vector<double> branch_shares(const Tree& tree) {
@@ -157,7 +133,10 @@ std::vector<double> branch_shares(const Tree& tree) {
 ShapPlan plan_shap(const Schema& schema, const Tree& tree, std::uint32_t element, std::size_t output) {
   ShapPlan plan{.tree = &tree, .output = output};
   plan.points = (Planner(schema, element, plan).list_branches() + 1) / 2;
-  add_factors(plan);
+  plan.rule = gauss_legendre(plan.points);
+  plan.rule.points.resize(plan.points + kShapLanes, 0.5);
+  plan.rule.weights.resize(plan.points + kShapLanes, 0);
+  for (const double t : plan.rule.points) plan.refused_credits.push_back(-1 / (1 - t));
   return plan;
 }
 

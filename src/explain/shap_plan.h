@@ -13,7 +13,6 @@
 // Every row visits every branch in one order. A plan lists them, with all that does not depend on the row.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -21,10 +20,14 @@
 #include <vector>
 
 #include "base/buffer.h"
+#include "explain/quadrature.h"
 #include "hornbeam/model.h"
 #include "predict/level_bits.h"
 
 namespace hornbeam {
+
+// Rows and points are padded to a multiple of this.
+inline constexpr std::size_t kShapLanes = 8;
 
 struct ShapBranch {
   static constexpr std::uint32_t kNoBits = std::numeric_limits<std::uint32_t>::max();
@@ -32,6 +35,7 @@ struct ShapBranch {
   Node split;  // the node above
   // What the product is multiplied by for a row that was turned away from this feature further up.
   double share = 0;
+  double z_before = 1;
   double value = 0;  // of a leaf
   std::uint32_t child = 0;
   std::uint32_t depth = 0;
@@ -46,12 +50,6 @@ struct ShapBranch {
   bool is_leaf = false;
 };
 
-// At one point of the quadrature, for a row that is turned away by the branch and for one that takes it.
-struct ShapFactors {
-  std::array<double, 2> ratio;
-  std::array<double, 2> credit;  // times the point's weight
-};
-
 // One tree's share in one output. It leaves out branches whose leaves are all zero, as most are for any one
 // class of a forest.
 struct ShapPlan {
@@ -61,12 +59,12 @@ struct ShapPlan {
   std::size_t depth = 0;
   std::vector<ShapBranch> branches;      // in preorder
   std::vector<std::uint32_t> postorder;  // their numbers, children first
-  std::vector<ShapFactors> factors;      // branches × points
+  Quadrature rule;
+  std::vector<double> refused_credits;  // (o − z) / f at each point, where o is 0
   LevelBits bits{0, std::size_t{1} << 20};
 
   std::size_t bytes() const {
-    return branches.size() * (sizeof(ShapBranch) + sizeof(std::uint32_t)) +
-           factors.size() * sizeof(ShapFactors) + bits.bytes();
+    return branches.size() * (sizeof(ShapBranch) + sizeof(std::uint32_t)) + bits.bytes();
   }
 };
 
@@ -77,18 +75,23 @@ ShapPlan plan_shap(const Schema& schema, const Tree& tree, std::uint32_t element
 std::vector<double> branch_shares(const Tree& tree);
 
 // Cells and credits lie feature by feature, `stride` apart. Rows are padded to a multiple of
-// kShapRowMultiple.
+// kShapLanes.
 struct ShapRows {
   std::size_t rows = 0;
   std::size_t stride = 0;
   const double* cells = nullptr;
   double* credits = nullptr;
 };
-inline constexpr std::size_t kShapRowMultiple = 8;
+
+struct ShapScratch {
+  Buffer<double> states;
+  Buffer<double> factors;
+  Buffer<std::uint32_t> flags;
+};
 
 // Adds the tree's SHAP values to the credits.
-void add_credits(const ShapPlan& plan, const ShapRows& rows, Buffer<double>& scratch);
+void add_credits(const ShapPlan& plan, const ShapRows& rows, ShapScratch& scratch);
 // The same for one of the rows, to the last bit, and quicker where there are too few to fill a vector.
-void add_row_credits(const ShapPlan& plan, const ShapRows& rows, std::size_t row, Buffer<double>& scratch);
+void add_row_credits(const ShapPlan& plan, const ShapRows& rows, std::size_t row, ShapScratch& scratch);
 
 }  // namespace hornbeam
