@@ -93,7 +93,7 @@ class Splitter {
       : chunk_(chunk), text_(chunk.text.data(), size), dialect_(dialect) {}
 
   void run(std::size_t most_records) {
-    Marks marks(text_.data(), dialect_.separator);
+    Marks marks(chunk_.text.data(), dialect_.separator);
     for (std::size_t start = 0; start < text_.size() && chunk_.records.size() < most_records;) {
       const Record record{static_cast<std::uint32_t>(chunk_.fields.size()), 0, chunk_.lines,
                           static_cast<std::uint32_t>(start)};

@@ -149,6 +149,7 @@ double ColumnBuilder::read_value(Lane& lane, std::string_view text, std::size_t 
 RawColumn ColumnBuilder::take(std::span<const Stretch> stretches) {
   RawColumn column = std::exchange(column_, {.notation = column_.notation});
   std::vector<Dictionary*> dictionaries;
+  dictionaries.reserve(lanes_.size());
   for (Lane& lane : lanes_) dictionaries.push_back(&lane.dictionary);
   Renumbering renumbering(dictionaries);
   std::vector<std::size_t> next_odd(lanes_.size());

@@ -166,6 +166,7 @@ class HeaderFinder {
   // Whole numbers in equal steps, as years or wavelengths are.
   bool is_ascending(const CellTexts& cells) const {
     std::vector<double> numbers;
+    numbers.reserve(value_columns_.size());
     for (const std::size_t column : value_columns_)
       numbers.push_back(parse_plain_number(cell_at(cells, column)).value_or(0));
     if (numbers.size() < 2 || numbers[1] <= numbers[0] || (numbers.size() == 2 && numbers[0] < 1800))

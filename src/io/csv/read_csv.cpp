@@ -98,20 +98,13 @@ void drop_copies(const Layout& layout, const std::vector<bool>& named_by_user, s
         fmt::format("The header repeats names, so later columns are called {}.", quote_list(renamed)));
 }
 
-std::vector<std::string> all_names(const CsvOptions& options) {
-  std::vector<std::string> names = options.expected;
-  for (const auto* list : {&options.used, &options.unused, &options.categorical})
-    names.insert(names.end(), list->begin(), list->end());
-  return names;
-}
-
 CsvTable read_for_training(Reader& reader, const CsvOptions& options, Notices& notices) {
   const Layout& layout = reader.layout();
   const std::vector<bool> used = mark(reader, options.used);
   const std::vector<bool> unused = mark(reader, options.unused);
   const std::vector<bool> expected = mark(reader, options.expected);
   const std::vector<bool> as_levels = mark(reader, options.categorical);
-  const std::vector<bool> named_by_user = mark(reader, all_names(options));
+  const std::vector<bool> named_by_user = mark(reader, names_given(options));
   std::vector<bool> dropped(layout.width());
   dropped[0] = layout.has_index && !named_by_user[0] && layout.width() > 1;
   std::vector<Wanted> wanted;
@@ -165,7 +158,7 @@ CsvTable read_csv(const std::string& path, const Schema& schema, const CsvOption
   const Feature target{schema.target, classes ? ColumnKind::category : ColumnKind::number, 0, schema.classes};
   want(schema.target, classes ? &target : nullptr);
   if (schema.weight) want(*schema.weight, nullptr);
-  for (const std::string& name : reader.names().split_lists(csv::all_names(options))) want(name, nullptr);
+  for (const std::string& name : reader.names().split_lists(csv::names_given(options))) want(name, nullptr);
   CsvTable read = csv::read_all_rows(reader, wanted);
   std::ranges::move(csv::notices_of(reader, wanted), std::back_inserter(notices));
   csv::drop_row_of_sums(read.table, notices);

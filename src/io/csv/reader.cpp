@@ -18,13 +18,6 @@ namespace {
 
 constexpr std::size_t kPermille = 1000;
 
-std::vector<std::string> names_to_expect(const CsvOptions& options, std::span<const std::string> known) {
-  std::vector<std::string> names(known.begin(), known.end());
-  for (const auto* list : {&options.expected, &options.used, &options.unused, &options.categorical})
-    names.insert(names.end(), list->begin(), list->end());
-  return names;
-}
-
 Survey survey_sample(const Chunk& sample, const Request& request, const Conventions& conventions) {
   // A few dozen cells are enough to choose how to parse, for the choice decides nothing else.
   constexpr std::size_t kSurveyed = 48;
@@ -57,10 +50,17 @@ void fill(std::span<ColumnBuilder> builders, std::size_t lane, const Chunk& chun
 
 }  // namespace
 
+std::vector<std::string> names_given(const CsvOptions& options, std::span<const std::string> further) {
+  std::vector<std::string> names(further.begin(), further.end());
+  for (const auto* list : {&options.expected, &options.used, &options.unused, &options.categorical})
+    names.insert(names.end(), list->begin(), list->end());
+  return names;
+}
+
 Reader::Reader(std::unique_ptr<ByteSource> source, const std::string& name, const CsvOptions& options,
                std::span<const std::string> known_names)
     : chunker_(decode(std::move(source), options.encoding, name)),
-      layout_(read_layout(chunker_, name, options, names_to_expect(options, known_names))),
+      layout_(read_layout(chunker_, name, options, names_given(options, known_names))),
       names_(layout_.names, name),
       conventions_{.file = name,
                    .separator = layout_.dialect.separator,

@@ -27,6 +27,9 @@ struct Request {
   std::optional<ColumnKind> kind;  // where the caller knows it
 };
 
+// The column names in all the options, as they were given.
+std::vector<std::string> names_given(const CsvOptions& options, std::span<const std::string> further = {});
+
 class Reader {
  public:
   using Visit = std::function<void(const Chunk&)>;
