@@ -165,6 +165,7 @@ void bind_tables(nb::module_& module) {
       .def_prop_ro("rows", &Table::rows)
       .def_prop_ro("width", [](const Table& table) { return table.columns.size(); })
       .def_prop_ro("names", &names_of)
+      .def("try_find", &Table::try_find, "name"_a)
       .def_ro("named", &Table::named);
   nb::class_<Frame, Table>(module, "Frame")
       .def(nb::init<std::size_t, std::size_t>(), "rows"_a, "columns"_a)

@@ -16,9 +16,11 @@ from hornbeam._columns import arrow_column, as_array, as_column, borrowable, is_
 TableLike: TypeAlias = Any
 ColumnLike: TypeAlias = Any
 
+_MOST_SEARCHES = 100
+
 
 def as_table(X: TableLike, needed: frozenset[str] | None = None) -> _core.Frame:
-    """Convert a table. If it has all the `needed` names, its other columns may be skipped."""
+    """Convert a table. Named columns other than the `needed` ones may be left missing."""
     if type(X) is np.ndarray:
         return _from_array(X, needed)
     if is_pandas(X, "DataFrame"):
@@ -44,7 +46,8 @@ def as_dataset(
     """Convert rows to train on. Text is read as in a CSV file, but for the `categorical_features`."""
     table = as_table(X)
     if table.width == 0:
-        raise ValueError(f"X has 0 feature(s) (shape=({len(X)}, 0)) while a minimum of 1 is required.")
+        rows = getattr(X, "shape", [0])[0]
+        raise ValueError(f"X has 0 feature(s) (shape=({rows}, 0)) while a minimum of 1 is required.")
     table.interpret(
         column_names(categorical_features, table.names) if categorical_features is not None else []
     )
@@ -104,9 +107,17 @@ def _flattened(y: ColumnLike) -> ColumnLike:
     return y[y.columns[0]] if hasattr(y, "to_series") else np.asarray(y)[:, 0]
 
 
-def _wanted(names: list[str], needed: frozenset[str] | None) -> frozenset[str]:
-    # A name that is absent may be there in another spelling, which only the core can tell.
-    return needed if needed is not None and needed.issubset(names) else frozenset(names)
+def _wanted(table: _core.Table, names: list[str], needed: frozenset[str] | None) -> frozenset[str]:
+    """The names of the columns that are worth converting."""
+    if needed is None:
+        return frozenset(names)
+    absent = needed.difference(names)
+    if not absent:
+        return needed
+    # They may be there in another spelling. Each search reads every name, so for many it pays to take all.
+    if len(absent) > _MOST_SEARCHES:
+        return frozenset(names)
+    return needed | {names[at] for at in map(table.try_find, absent) if at is not None}
 
 
 def _not_a_table(X: object, shape: tuple[int, ...]) -> ValueError:
@@ -126,7 +137,7 @@ def _from_array(X: NDArray[Any], needed: frozenset[str] | None) -> _core.Frame:
             return _from_mapping({name: X[name] for name in X.dtype.names}, needed)
         raise _not_a_table(X.item() if X.ndim == 0 else X, X.shape)
     table = _core.Frame(*X.shape)
-    if is_borrowable(X):
+    if table.width > 0 and is_borrowable(X):
         table.put_numbers(borrowable(X).T)
     else:
         for position, values in enumerate(X.T):
@@ -140,7 +151,7 @@ def _from_mapping(X: Mapping[Any, Any], needed: frozenset[str] | None) -> _core.
         columns = [[cell] for cell in columns]
     names = [str(name) for name in X]
     table = _core.Frame(len(columns[0]) if columns else 0, names)
-    wanted = _wanted(names, needed)
+    wanted = _wanted(table, names, needed)
     for position, name in enumerate(names):
         if name in wanted:
             table.put(position, as_column(columns[position], name))
@@ -153,7 +164,7 @@ def _from_arrow(X: Any, needed: frozenset[str] | None) -> _core.Frame:
         raise _not_a_table(X, (source.rows,))
     names = source.names
     table = _core.Frame(source.rows, names)
-    wanted = _wanted(names, needed)
+    wanted = _wanted(table, names, needed)
     for position, name in enumerate(names):
         if name in wanted:
             table.put(position, arrow_column(source, position, name))
@@ -163,7 +174,7 @@ def _from_arrow(X: Any, needed: frozenset[str] | None) -> _core.Frame:
 def _from_pandas(X: Any, needed: frozenset[str] | None) -> _core.Frame:
     names = [str(name) for name in X.columns.tolist()]
     table = _core.Frame(len(X.index), names)
-    wanted = _wanted(names, needed)
+    wanted = _wanted(table, names, needed)
     # The public way to a column builds a Series, which costs more than scoring a row. So we read the blocks
     # of like columns in which pandas keeps them, as pyarrow does.
     for block in X._mgr.blocks:
