@@ -36,7 +36,8 @@ std::string chosen_format(const Session& session) {
 
 void refuse_other_flags(const Session& session, const std::string& format) {
   for (const Option& option : options()) {
-    if (option.group != Option().group && level_key(option.group) != format && session.has(option.name)) {
+    if ((option.group == "SQL" || option.group == "C") && level_key(option.group) != format &&
+        session.has(option.name)) {
       usage_error(fmt::format("{} applies to {}, not with --to {}.", option.name, option.group, format));
     }
   }

@@ -60,23 +60,24 @@ class Entries {
   std::size_t line_end_ = 0;
 };
 
-Entries strings(const std::vector<std::string>& texts) {
+template <class Texts>
+Entries strings(const Texts& texts) {
   Entries entries;
-  for (const std::string& text : texts) entries.add("{}", c_string(text));
+  for (const std::string_view text : texts) entries.add("{}", c_string(text));
   return entries;
 }
 
 Entries spellings(const Schema& schema) {
-  std::vector<std::tuple<std::uint32_t, std::string, bool, std::size_t>> sorted;
+  std::vector<std::tuple<std::uint32_t, std::string, TextForm, std::size_t>> sorted;
   for (const Feature& feature : schema.features) {
     for (LevelSpelling& spelling : level_spellings(feature)) {
-      sorted.emplace_back(feature.column, std::move(spelling.text), spelling.exact, spelling.level);
+      sorted.emplace_back(feature.column, std::move(spelling.text), spelling.form, spelling.level);
     }
   }
   std::ranges::sort(sorted);
   Entries entries;
-  for (const auto& [column, text, exact, level] : sorted) {
-    entries.add("{{{},{},{:d},{}}}", column, c_string(text), exact, level);
+  for (const auto& [column, text, form, level] : sorted) {
+    entries.add("{{{},{},{},{}}}", column, c_string(text), static_cast<int>(form), level);
   }
   return entries;
 }
@@ -183,6 +184,7 @@ class Source {
     table("char *const $_column_names", strings(model_.schema.columns), "NULL");
     if (!model_.schema.classes.empty())
       table("char *const $_class_names", strings(model_.schema.classes), "NULL");
+    table("char *const $_spaces", strings(kOuterSpaces), "NULL");
     table("$_spelling $_spellings", spellings(model_.schema), "{0,NULL,0,0}");
     const TreeTables tables(model_);
     table("$_tree $_trees", tables.trees, "{-1,0}");

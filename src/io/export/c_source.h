@@ -43,8 +43,9 @@ enum { $_leaf, $_threshold, $_subset, $_multiway, $_oblique, $_equation };
 typedef struct { int kind, missing_child, column, first_child, start, count; double number; } $_node;
 typedef struct { int root, first_output; } $_tree;
 typedef struct { int column; double weight, if_missing, low, high; } $_term;
-/* In order of column, then of text. An inexact one is in lower case, without outer spaces. */
-typedef struct { int column; const char *text; int exact, level; } $_spelling;
+/* In order of column, then of text. A cell matches if it equals the text once it is put in that form. */
+enum { $_exact, $_trimmed, $_folded };
+typedef struct { int column; const char *text; int form, level; } $_spelling;
 
 /* Each table ends with an unused entry, since C has no empty arrays. */
 )";
@@ -54,35 +55,45 @@ const char *$_column_name(int column) {
   return column >= 0 && column < $_columns ? $_column_names[column] : NULL;
 }
 
-static int $_compare(const char *text, size_t length, int exact, const char *known) {
+static int $_compare(const char *text, size_t length, int form, const char *known) {
   for (size_t i = 0; i < length; ++i) {
     const int c = (unsigned char)text[i];
-    const int difference = (!exact && c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c) - (unsigned char)known[i];
+    const int difference = (form == $_folded && c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c) - (unsigned char)known[i];
     if (difference != 0) return difference;
   }
   return known[length] == '\0' ? 0 : -1;
 }
 
-static double $_find(int column, const char *text, size_t length, int exact) {
+static double $_find(int column, const char *text, size_t length, int form) {
   size_t low = 0, high = sizeof $_spellings / sizeof *$_spellings - 1;
   while (low < high) {
     const size_t middle = low + (high - low) / 2;
     const $_spelling *it = &$_spellings[middle];
-    const int order = column != it->column ? column - it->column : $_compare(text, length, exact, it->text);
-    if (order == 0) return exact || !it->exact ? (double)it->level : (double)NAN;
+    const int order = column != it->column ? column - it->column : $_compare(text, length, form, it->text);
+    if (order == 0) return it->form >= form ? (double)it->level : (double)NAN;
     if (order < 0) high = middle; else low = middle + 1;
   }
   return (double)NAN;
 }
 
+/* The length of the space with which the text starts or ends, or 0. */
+static size_t $_space(const char *text, size_t length, int at_end) {
+  for (const char *const *space = $_spaces; *space != NULL; ++space) {
+    const size_t size = strlen(*space);
+    if (size <= length && memcmp(at_end ? text + length - size : text, *space, size) == 0) return size;
+  }
+  return 0;
+}
+
 double $_level(int column, const char *text) {
   if (text == NULL) return (double)NAN;
-  const double level = $_find(column, text, strlen(text), 1);
+  size_t length = strlen(text), size;
+  double level = $_find(column, text, length, $_exact);
   if (!isnan(level)) return level;
-  text += strspn(text, " ");
-  size_t length = strlen(text);
-  while (length > 0 && text[length - 1] == ' ') --length;
-  return $_find(column, text, length, 0);
+  for (; (size = $_space(text, length, 0)) > 0; length -= size) text += size;
+  while ((size = $_space(text, length, 1)) > 0) length -= size;
+  level = $_find(column, text, length, $_trimmed);
+  return isnan(level) ? $_find(column, text, length, $_folded) : level;
 }
 
 /* `volatile` keeps a compiler from fusing the product with the sum, which could move a row across a split. */

@@ -1,4 +1,6 @@
 // The ONNX export: inputs become one matrix of doubles, the trees sum their values, and the link follows.
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <charconv>
 
@@ -15,7 +17,7 @@ std::string pattern_of(const LevelSpelling& spelling) {
   std::string pattern;
   for (const char c : spelling.text) {
     const bool lower = c >= 'a' && c <= 'z';
-    if (lower && !spelling.exact) {
+    if (lower && spelling.form == TextForm::folded) {
       pattern += {'[', c, static_cast<char>(c - 'a' + 'A'), ']'};
     } else if (lower || (c >= '0' && c <= '9') || static_cast<unsigned char>(c) >= 0x80) {
       pattern += c;
@@ -23,29 +25,51 @@ std::string pattern_of(const LevelSpelling& spelling) {
       pattern += fmt::format("\\x{:02x}", static_cast<int>(c));
     }
   }
-  return spelling.exact ? pattern : " *" + pattern + " *";
+  return pattern;
 }
+
+// A pattern for whatever matches any of the spellings. The spaces are written once, around all that allow
+// them.
+class AnyOf {
+ public:
+  void add(const LevelSpelling& spelling) {
+    (spelling.form == TextForm::exact ? exact_ : loose_).push_back(pattern_of(spelling));
+    length_ += spelling.text.size() + 1;
+  }
+  // RE2 limits the memory of each pattern.
+  bool is_full() const { return length_ > 5000; }
+
+  std::string pattern() const {
+    Names choices = exact_;
+    if (!loose_.empty())
+      choices.push_back(
+          fmt::format("[{0}]*(?:{1})[{0}]*", fmt::join(kOuterSpaces, ""), fmt::join(loose_, "|")));
+    return fmt::format("(?:{})", fmt::join(choices, "|"));
+  }
+
+ private:
+  Names exact_;
+  Names loose_;
+  std::size_t length_ = 0;
+};
 
 // ONNX can neither trim text nor fold only its ASCII case, but it can match a pattern. One pattern for each
 // binary digit of the level's position + 1 finds the level in a few matches, however many there are.
 std::string add_level_codes(Graph& graph, const Feature& feature, const std::string& text) {
-  constexpr std::size_t kLongPattern = 20000;  // RE2 limits the memory of each
-  // Without levels no node tests the feature, but the matrix still needs its column.
-  Names patterns(std::max<std::size_t>(feature.levels.size(), 1), feature.levels.empty() ? "|" : "");
-  for (const LevelSpelling& spelling : level_spellings(feature))
-    patterns[spelling.level] += "|" + pattern_of(spelling);
+  const std::vector<LevelSpelling> spellings = level_spellings(feature);
   Names digits;
-  for (std::size_t digit = 1; digit <= patterns.size(); digit *= 2) {
-    Names choices{""};
-    for (std::size_t code = 1; code <= patterns.size(); ++code) {
-      if ((code & digit) == 0) continue;
-      if (choices.back().size() > kLongPattern) choices.emplace_back();
-      choices.back() += patterns[code - 1];
+  // Without levels no node tests the feature, but the matrix still needs its column.
+  for (std::size_t digit = 1; digit == 1 || digit <= feature.levels.size(); digit *= 2) {
+    std::vector<AnyOf> groups(1);
+    for (const LevelSpelling& spelling : spellings) {
+      if (((spelling.level + 1) & digit) == 0) continue;
+      if (groups.back().is_full()) groups.emplace_back();
+      groups.back().add(spelling);
     }
     const std::string worth = graph.constant(tensor(std::vector{static_cast<double>(digit)}));
-    for (const std::string& choice : choices) {
+    for (const AnyOf& group : groups) {
       const std::string found =
-          graph.apply("RegexFullMatch", {text}, {attribute("pattern", "(?:" + choice.substr(1) + ")")});
+          graph.apply("RegexFullMatch", {text}, {attribute("pattern", group.pattern())});
       digits.push_back(graph.apply("Mul", {graph.cast(found, Type::real), worth}));
     }
   }

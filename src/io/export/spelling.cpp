@@ -13,7 +13,7 @@
 namespace hornbeam {
 namespace {
 
-std::string in_form(utf8proc_uint8_t* (*normalise)(const utf8proc_uint8_t*), const std::string& text) {
+std::string normalised(utf8proc_uint8_t* (*normalise)(const utf8proc_uint8_t*), const std::string& text) {
   const auto release = [](utf8proc_uint8_t* bytes) { std::free(bytes); };
   const std::unique_ptr<utf8proc_uint8_t, decltype(release)> bytes(
       normalise(reinterpret_cast<const utf8proc_uint8_t*>(text.c_str())), release);
@@ -23,26 +23,37 @@ std::string in_form(utf8proc_uint8_t* (*normalise)(const utf8proc_uint8_t*), con
 std::vector<std::string> other_spellings(const std::string& level) {
   std::optional<std::string> number = number_level(std::string_view(level));
   if (const auto boolean = parse_boolean(level)) number = *boolean ? "1" : "0";
-  if (!number) return {in_form(utf8proc_NFC, level), in_form(utf8proc_NFD, level)};
+  if (!number) return {normalised(utf8proc_NFC, level), normalised(utf8proc_NFD, level)};
   return {*number, *number + ".0", *number == "0" ? "false" : "true"};
 }
 
 }  // namespace
 
+std::string in_form(TextForm form, std::string_view text) {
+  if (form == TextForm::exact) return std::string(text);
+  return form == TextForm::trimmed ? std::string(trim(text)) : level_key(trim(text));
+}
+
 std::vector<LevelSpelling> level_spellings(const Feature& feature) {
-  std::unordered_map<std::string, std::size_t> uses_of_key;
-  for (const std::string& level : feature.levels) ++uses_of_key[level_key(level)];
+  std::unordered_map<std::string, std::size_t> trimmed;
+  std::unordered_map<std::string, std::size_t> folded;
+  for (const std::string& level : feature.levels) {
+    ++trimmed[in_form(TextForm::trimmed, level)];
+    ++folded[in_form(TextForm::folded, level)];
+  }
   LevelMatcher matcher(feature.levels);
   std::vector<LevelSpelling> spellings;
   for (std::uint32_t level = 0; level < feature.levels.size(); ++level) {
     const std::string& text = feature.levels[level];
-    const bool exact = uses_of_key[level_key(text)] > 1;
-    spellings.push_back({level, exact ? text : level_key(text), exact});
+    TextForm form = TextForm::folded;
+    if (folded[in_form(TextForm::folded, text)] > 1) form = TextForm::trimmed;
+    if (trimmed[in_form(TextForm::trimmed, text)] > 1) form = TextForm::exact;
+    spellings.push_back({level, form, in_form(form, text)});
     for (const std::string& other : other_spellings(text)) {
-      std::string key = level_key(other);
-      if (uses_of_key.contains(key) || matcher.find(key) != static_cast<std::int32_t>(level)) continue;
-      ++uses_of_key[key];
-      spellings.push_back({level, std::move(key)});
+      std::string key = in_form(TextForm::folded, other);
+      if (folded.contains(key) || matcher.find(key) != static_cast<std::int32_t>(level)) continue;
+      ++folded[key];
+      spellings.push_back({level, TextForm::folded, std::move(key)});
     }
   }
   return spellings;

@@ -1,11 +1,15 @@
 #include "io/export/sql_dialect.h"
 
+#include <fmt/ranges.h>
+#include <utf8proc.h>
+
 #include <algorithm>
 #include <cmath>
 #include <vector>
 
 #include "base/fail.h"
 #include "hornbeam/text.h"
+#include "io/export/spelling.h"
 
 namespace hornbeam {
 namespace {
@@ -80,11 +84,21 @@ std::string SqlDialect::as_text(std::string_view column) const {
   return fmt::format("CAST({} AS TEXT) COLLATE {}", column, is(Name::sqlite) ? "BINARY" : "\"C\"");
 }
 
+std::string SqlDialect::trimmed(std::string_view text) const {
+  std::vector<std::string> spaces;
+  for (const std::string_view space : kOuterSpaces) {
+    utf8proc_int32_t code = 0;
+    utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(space.data()), std::ssize(space), &code);
+    spaces.push_back(fmt::format("{}({})", is(Name::sqlite) ? "char" : "chr", code));
+  }
+  return fmt::format("trim({}, {})", text, fmt::join(spaces, "||"));
+}
+
 // Only DuckDB's `lower` goes beyond ASCII under the collation of `as_text`.
-std::string SqlDialect::key_of(std::string_view text) const {
-  if (!is(Name::duckdb)) return fmt::format("lower(trim({}, ' '))", text);
-  return fmt::format("translate(trim({}, ' '), 'ABCDEFGHIJKLMNOPQRSTUVWXYZ', 'abcdefghijklmnopqrstuvwxyz')",
-                     text);
+std::string SqlDialect::folded(std::string_view text) const {
+  if (!is(Name::duckdb)) return fmt::format("lower({})", trimmed(text));
+  return fmt::format("translate({}, 'ABCDEFGHIJKLMNOPQRSTUVWXYZ', 'abcdefghijklmnopqrstuvwxyz')",
+                     trimmed(text));
 }
 
 // DuckDB plans each long IN as a join, and takes minutes over a thousand of them.

@@ -21,9 +21,10 @@ class SqlDialect {
   // A column as a double, or as seconds since 1970; NULL for whatever is not one.
   std::string as_number(std::string_view column) const;
   std::string as_seconds(std::string_view column) const;
-  // A column as text that compares byte by byte, and that text's `level_key`.
+  // A column as text that compares byte by byte, and that text in the forms of spelling.h.
   std::string as_text(std::string_view column) const;
-  std::string key_of(std::string_view text) const;
+  std::string trimmed(std::string_view text) const;
+  std::string folded(std::string_view text) const;
 
   // True where the text is one of the literals, which are joined by commas; otherwise false or NULL.
   std::string is_among(std::string_view text, std::string_view literals) const;

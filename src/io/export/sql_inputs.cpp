@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <map>
 #include <set>
 
 #include "hornbeam/text.h"
@@ -34,18 +35,23 @@ SqlInputs::Input SqlInputs::describe(std::uint32_t position) const {
     return input;
   }
   input.literals.resize(feature.levels.size());
-  std::set<std::string> shared_keys;
+  // The texts that several levels share, in each form. A cell with one is kept in the next stricter form.
+  std::map<TextForm, std::set<std::string>> shared;
   for (const LevelSpelling& spelling : level_spellings(feature)) {
     std::string& literals = input.literals[spelling.level];
     literals += (literals.empty() ? "" : ", ") + dialect_.string(spelling.text);
-    if (spelling.exact) shared_keys.insert(dialect_.string(level_key(spelling.text)));
+    const TextForm looser = spelling.form == TextForm::exact ? TextForm::trimmed : TextForm::folded;
+    if (spelling.form != looser) shared[looser].insert(dialect_.string(in_form(looser, spelling.text)));
   }
   const std::string text = dialect_.as_text(column);
-  input.cleaned = dialect_.key_of(text);
-  if (!shared_keys.empty()) {
-    input.cleaned = fmt::format("CASE WHEN {0} IN ({1}) THEN {2} ELSE {0} END", input.cleaned,
-                                fmt::join(shared_keys, ", "), text);
+  const std::array forms{text, dialect_.trimmed(text), dialect_.folded(text)};
+  std::string exceptions;
+  for (const auto& [form, texts] : shared) {
+    const auto at = static_cast<std::size_t>(form);
+    exceptions +=
+        fmt::format(" WHEN {} IN ({}) THEN {}", forms.at(at), fmt::join(texts, ", "), forms.at(at - 1));
   }
+  input.cleaned = shared.empty() ? forms.back() : fmt::format("CASE{} ELSE {} END", exceptions, forms.back());
   return input;
 }
 
