@@ -99,8 +99,6 @@ class ForeignModel:
 
 
 def _text(value: Any) -> str:
-    if isinstance(value, bool | np.bool_):
-        return "true" if value else "false"
     if isinstance(value, float | np.floating) and value.is_integer():
         return str(int(value))
     return str(value)

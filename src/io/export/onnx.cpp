@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "base/fail.h"
+#include "data/number_text.h"
 #include "hornbeam/export.h"
 #include "hornbeam/text.h"
 #include "io/export/onnx_trees.h"
@@ -117,7 +118,7 @@ void add_amount(Graph& graph, const Model& model, const std::string& rows, const
 Integers numeric_labels(const Schema& schema) {
   Integers labels;
   for (const std::string& label : schema.classes) {
-    std::int64_t number = label == "true" ? 1 : 0;
+    std::int64_t number = parse_boolean(label).value_or(false) ? 1 : 0;
     if (schema.label_type == LabelType::integer &&
         std::from_chars(label.data(), label.data() + label.size(), number).ec != std::errc{}) {
       fail(ErrorKind::data, "the class {} does not fit the 64 bits of an ONNX integer", quote(label));

@@ -11,6 +11,7 @@
 
 #include "base/fail.h"
 #include "data/limits.h"
+#include "data/number_text.h"
 #include "hornbeam/model_file.h"
 
 namespace hornbeam {
@@ -42,7 +43,7 @@ bool distinct_utf8(const std::vector<std::string>& texts) {
 
 bool is_label(const std::string& text, LabelType type) {
   if (type == LabelType::text) return true;
-  if (type == LabelType::boolean) return text == "false" || text == "true";
+  if (type == LabelType::boolean) return parse_boolean(text).has_value();
   const std::size_t first_digit = text.starts_with('-') ? 1 : 0;
   return text.size() > first_digit && text.find_first_not_of("0123456789", first_digit) == std::string::npos;
 }
