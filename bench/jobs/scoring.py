@@ -91,7 +91,7 @@ def ydf(rows: int, trial: Trial) -> None:
         num_trees=models.rounds(table),
         max_depth=7,  # its root is at depth 1, so this is up to 64 leaves
         shrinkage=models.RATE,
-        validation_ratio=0,
+        validation_ratio=0.0,
         discretize_numerical_columns=True,
         num_threads=trial.threads,
     )

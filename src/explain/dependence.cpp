@@ -25,7 +25,7 @@ std::vector<double> row_shares(std::span<const double> weights, const Table& tab
   for (std::size_t row = 0; row < weights.size(); ++row) {
     if (!std::isfinite(weights[row]) || weights[row] < 0)
       fail(ErrorKind::data, "the weight of {} is {}; it must be finite and not negative",
-           table.describe_row(row), weights[row]);
+           table.describe_row(row), std::isnan(weights[row]) ? "missing" : format_number(weights[row]));
     shares[row] = weights[row];
   }
   const double total = std::accumulate(shares.begin(), shares.end(), 0.0);

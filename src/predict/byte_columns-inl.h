@@ -20,7 +20,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 using Bytes = hn::ScalableTag<std::int8_t>;
 inline constexpr std::size_t kByteLanes = hn::MaxLanes(Bytes());
-inline constexpr std::size_t kRows = Sweep::kBlockRows;
+inline constexpr std::size_t kRows = ByteSweep::kBlockRows;
 
 // The byte columns of some rows. Rows are padded to whole pairs of vectors with rows of no meaning.
 struct Block {
@@ -128,7 +128,7 @@ inline void encode_outcomes(const FlaggedFeature& feature, const double* values,
 }
 
 // The block lasts until this thread makes another.
-inline Block encode(const Sweep& sweep, const ReadCells& read, std::size_t begin, std::size_t rows) {
+inline Block encode(const ByteSweep& sweep, const ReadCells& read, std::size_t begin, std::size_t rows) {
   thread_local Buffer<std::int8_t> bytes;
   const std::size_t padded_rows = hwy::RoundUpTo(rows, 2 * kByteLanes);
   const Block block{rows, padded_rows, bytes.room_for(sweep.columns * padded_rows)};

@@ -33,12 +33,12 @@ Tree crown_of(const Tree& tree, std::uint32_t root) {
     tips.emplace(source < tree.cover.size() ? tree.cover[source] : -1.0 * position, position);
   };
   add_tip(0);
-  for (std::size_t leaves = 1; !tips.empty() && leaves < Sweep::kMostLeaves;) {
+  for (std::size_t leaves = 1; !tips.empty() && leaves < ByteSweep::kMostLeaves;) {
     const std::uint32_t tip = tips.top().second;
     tips.pop();
     const Node& node = tree.nodes[sources[tip]];
     if (node.is_leaf() || node.kind() == NodeKind::oblique ||
-        leaves + node.child_count() - 1 > Sweep::kMostLeaves)
+        leaves + node.child_count() - 1 > ByteSweep::kMostLeaves)
       continue;
     crown.nodes[tip] = copy_split(tree, node, crown);
     crown.nodes[tip].set_first_child(static_cast<std::uint32_t>(crown.nodes.size()));
@@ -50,14 +50,14 @@ Tree crown_of(const Tree& tree, std::uint32_t root) {
 
 }  // namespace
 
-std::optional<Sweep> pack_crowns(const Walker& walker) {
+std::optional<ByteSweep> pack_crowns(const Walker& walker) {
   const Model& model = walker.model;
   if (model.trees.size() < kLeastTrees + walker.columns.size() / kFeaturesACrownRepays) return std::nullopt;
   std::vector<Tree> crowns;
   crowns.reserve(model.trees.size());
   for (std::size_t t = 0; t < model.trees.size(); ++t)
     crowns.push_back(crown_of(model.trees[t], walker.roots[t]));
-  return Sweep::pack(model.schema, crowns, 1);
+  return ByteSweep::pack(model.schema, crowns, 1);
 }
 
 }  // namespace hornbeam

@@ -12,6 +12,6 @@ namespace hornbeam {
 
 // The value of each of the sweep's leaves is a position among the walker's nodes. Absent where the trees are
 // too few to repay turning the rows into bytes.
-std::optional<Sweep> pack_crowns(const Walker& walker);
+std::optional<ByteSweep> pack_crowns(const Walker& walker);
 
 }  // namespace hornbeam

@@ -31,7 +31,7 @@ std::uint64_t* room_for_cells(std::size_t count) {
   return memory.room_for(count);
 }
 
-void add_by_walking(const Walker& walker, const Sweep* crowns, const ReadCells& read, std::size_t begin,
+void add_by_walking(const Walker& walker, const ByteSweep* crowns, const ReadCells& read, std::size_t begin,
                     std::size_t rows, double* sums) {
   std::uint64_t* cells = room_for_cells(rows * walker.stride());
   walker.encode(read, begin, rows, cells);
@@ -82,18 +82,18 @@ const Walker& Engine::walker(const PredictOptions& options) const {
   });
 }
 
-const Sweep* Engine::crowns(std::size_t rows, const Walker& walker) const {
+const ByteSweep* Engine::crowns(std::size_t rows, const Walker& walker) const {
   if (rows < kLeastRowsToSweep ||
       (!crowns_.is_made() && (rows_without_crowns_ += rows) < kRowsThatRepayCrowns))
     return nullptr;
-  const std::optional<Sweep>& packed = crowns_.get([&] { return pack_crowns(walker); });
+  const std::optional<ByteSweep>& packed = crowns_.get([&] { return pack_crowns(walker); });
   return packed ? &*packed : nullptr;
 }
 
-const Sweep* Engine::sweep(std::size_t rows) const {
+const ByteSweep* Engine::sweep(std::size_t rows) const {
   if (rows < kLeastRowsToSweep) return nullptr;
-  const std::optional<Sweep>& packed =
-      sweep_.get([&] { return Sweep::pack(model_.schema, model_.trees, model_.outputs()); });
+  const std::optional<ByteSweep>& packed =
+      sweep_.get([&] { return ByteSweep::pack(model_.schema, model_.trees, model_.outputs()); });
   return packed ? &*packed : nullptr;
 }
 
@@ -119,14 +119,14 @@ void Engine::score(std::size_t rows, const ReadCells& read, const PredictOptions
     for_each_block({rows, std::min(most_rows, prompt), nanoseconds, "Scoring"}, options,
                    std::cref(score_block));
   };
-  if (const Sweep* packed = sweep(rows)) {
+  if (const ByteSweep* packed = sweep(rows)) {
     const std::size_t work = packed->steps.size() / 64 + packed->trees.size() / 4 + packed->columns + 1;
-    run(Sweep::kBlockRows, static_cast<double>(work),
+    run(ByteSweep::kBlockRows, static_cast<double>(work),
         [&](std::size_t begin, std::size_t count, double* sums) { packed->add(read, begin, count, sums); });
   } else if (repays_packing(rows)) {
     const Walker& walk = walker(options);
-    const Sweep* tops = crowns(rows, walk);
-    run(tops != nullptr ? Sweep::kBlockRows : walk.block_rows(), walk_nanoseconds_ + 1,
+    const ByteSweep* tops = crowns(rows, walk);
+    run(tops != nullptr ? ByteSweep::kBlockRows : walk.block_rows(), walk_nanoseconds_ + 1,
         [&](std::size_t begin, std::size_t count, double* sums) {
           add_by_walking(walk, tops, read, begin, count, sums);
         });

@@ -38,8 +38,8 @@ class Engine {
 
  private:
   bool repays_packing(std::size_t rows) const;
-  const Sweep* sweep(std::size_t rows) const;
-  const Sweep* crowns(std::size_t rows, const Walker& walker) const;
+  const ByteSweep* sweep(std::size_t rows) const;
+  const ByteSweep* crowns(std::size_t rows, const Walker& walker) const;
 
   const Model& model_;
   std::size_t nodes_ = 0;
@@ -47,8 +47,8 @@ class Engine {
   mutable std::atomic<std::size_t> rows_without_walker_ = 0;
   mutable std::atomic<std::size_t> rows_without_crowns_ = 0;
   Lazy<Walker> walker_;
-  Lazy<std::optional<Sweep>> sweep_;
-  Lazy<std::optional<Sweep>> crowns_;
+  Lazy<std::optional<ByteSweep>> sweep_;
+  Lazy<std::optional<ByteSweep>> crowns_;
   Lazy<std::vector<std::vector<std::uint32_t>>> leaf_numbers_;
 };
 

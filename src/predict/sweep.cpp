@@ -33,11 +33,12 @@ std::uint32_t four_times(std::int32_t byte) { return static_cast<std::uint8_t>(b
 bool suits(std::span<const Tree> trees) {
   std::size_t values = 0;
   for (const Tree& tree : trees) {
-    if (!tree.projections.empty() || !tree.equations.empty() || tree.nodes.size() >= 2 * Sweep::kMostLeaves)
+    if (!tree.projections.empty() || !tree.equations.empty() ||
+        tree.nodes.size() >= 2 * ByteSweep::kMostLeaves)
       return false;
     const std::size_t leaves = tree.leaf_count();
     values += leaves * tree.width;
-    if (leaves > Sweep::kMostLeaves || values > kMostValues) return false;
+    if (leaves > ByteSweep::kMostLeaves || values > kMostValues) return false;
   }
   return true;
 }
@@ -71,7 +72,7 @@ class Packer {
  public:
   explicit Packer(const Schema& schema) : schema_(schema), features_(schema.features.size()) {}
 
-  std::optional<Sweep> pack(std::span<const Tree> trees, std::size_t outputs) {
+  std::optional<ByteSweep> pack(std::span<const Tree> trees, std::size_t outputs) {
     for (const Tree& tree : trees) collect_tests(tree);
     for (std::uint32_t f = 0; f < features_.size(); ++f) {
       if (!features_[f].thresholds.empty()) add_ranked(f);
@@ -190,12 +191,13 @@ class Packer {
   const Schema& schema_;
   std::vector<FeatureTests> features_;
   std::size_t outcome_words_ = 0;
-  Sweep sweep_;
+  ByteSweep sweep_;
 };
 
 }  // namespace
 
-std::optional<Sweep> Sweep::pack(const Schema& schema, std::span<const Tree> trees, std::size_t outputs) {
+std::optional<ByteSweep> ByteSweep::pack(const Schema& schema, std::span<const Tree> trees,
+                                         std::size_t outputs) {
   return suits(trees) ? Packer(schema).pack(trees, outputs) : std::nullopt;
 }
 

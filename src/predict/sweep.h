@@ -75,12 +75,13 @@ struct FlaggedFeature {
   std::vector<std::uint32_t> outcomes;
 };
 
-struct Sweep {
+struct ByteSweep {
   static constexpr std::size_t kMostLeaves = 256;
   static constexpr std::size_t kBlockRows = 512;
 
   // Absent for a model that does not suit: one with large trees, oblique splits or linear leaves.
-  static std::optional<Sweep> pack(const Schema& schema, std::span<const Tree> trees, std::size_t outputs);
+  static std::optional<ByteSweep> pack(const Schema& schema, std::span<const Tree> trees,
+                                       std::size_t outputs);
 
   // Adds every tree's leaf values to the rows × outputs sums of up to kBlockRows rows.
   void add(const ReadCells& read, std::size_t begin, std::size_t rows, double* sums) const;

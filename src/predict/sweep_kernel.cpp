@@ -55,8 +55,8 @@ HWY_NOINLINE void take_steps(const SweepStep* const* steps, std::size_t count, c
 
 // Trees go abreast for as many steps as all of them have, and finish alone.
 template <std::size_t kVectors, bool kMasks>
-void sweep_rows(const Sweep& sweep, std::span<const SweepTree> trees, const Block& block, std::size_t first,
-                Leaves& leaves) {
+void sweep_rows(const ByteSweep& sweep, std::span<const SweepTree> trees, const Block& block,
+                std::size_t first, Leaves& leaves) {
   constexpr std::size_t kAbreast = 8 / kVectors;
   for (std::size_t t = 0; t < trees.size(); t += kAbreast) {
     const auto group = trees.subspan(t, std::min(kAbreast, trees.size() - t));
@@ -80,7 +80,8 @@ void sweep_rows(const Sweep& sweep, std::span<const SweepTree> trees, const Bloc
 }
 
 template <bool kMasks>
-void sweep_trees(const Sweep& sweep, std::span<const SweepTree> trees, const Block& block, Leaves& leaves) {
+void sweep_trees(const ByteSweep& sweep, std::span<const SweepTree> trees, const Block& block,
+                 Leaves& leaves) {
   std::size_t first = 0;
   const auto has = [&](std::size_t vectors) { return first + vectors * kByteLanes <= block.padded_rows; };
   for (; has(8); first += 8 * kByteLanes) sweep_rows<8, kMasks>(sweep, trees, block, first, leaves);
@@ -88,7 +89,7 @@ void sweep_trees(const Sweep& sweep, std::span<const SweepTree> trees, const Blo
 }
 
 // The trees have one value a leaf, and one output between them.
-void add_together(const Sweep& sweep, const SweepTree* trees, const Leaves& leaves, std::size_t rows,
+void add_together(const ByteSweep& sweep, const SweepTree* trees, const Leaves& leaves, std::size_t rows,
                   double* sums) {
   std::array<const double*, kTreesAtOnce> values;
   for (std::size_t t = 0; t < kTreesAtOnce; ++t) values[t] = sweep.values.data() + trees[t].first_value;
@@ -102,7 +103,7 @@ void add_together(const Sweep& sweep, const SweepTree* trees, const Leaves& leav
   }
 }
 
-void add_alone(const Sweep& sweep, const SweepTree& tree, const std::uint8_t* leaves, std::size_t rows,
+void add_alone(const ByteSweep& sweep, const SweepTree& tree, const std::uint8_t* leaves, std::size_t rows,
                double* sums) {
   const double* values = sweep.values.data() + tree.first_value;
   const std::size_t width = tree.width;
@@ -115,7 +116,7 @@ void add_alone(const Sweep& sweep, const SweepTree& tree, const std::uint8_t* le
 
 // Calls visit(first tree, trees, their leaves) for each few trees.
 template <class Visit>
-HWY_INLINE void sweep_all(const Sweep& sweep, const Block& block, const Visit& visit) {
+HWY_INLINE void sweep_all(const ByteSweep& sweep, const Block& block, const Visit& visit) {
   HWY_ALIGN Leaves leaves;
   for (std::size_t first = 0; first < sweep.trees.size(); first += kTreesAtOnce) {
     const auto trees =
@@ -125,7 +126,7 @@ HWY_INLINE void sweep_all(const Sweep& sweep, const Block& block, const Visit& v
   }
 }
 
-void add_values(const Sweep& sweep, const ReadCells& read, std::size_t begin, std::size_t rows,
+void add_values(const ByteSweep& sweep, const ReadCells& read, std::size_t begin, std::size_t rows,
                 double* sums) {
   const auto add = [&](std::size_t, std::span<const SweepTree> trees, const Leaves& leaves) HWY_ATTR {
     const auto alike = [&](const SweepTree& tree) {
@@ -138,8 +139,8 @@ void add_values(const Sweep& sweep, const ReadCells& read, std::size_t begin, st
   sweep_all(sweep, encode(sweep, read, begin, rows), add);
 }
 
-void look_up_values(const Sweep& sweep, const ReadCells& read, std::size_t begin, std::size_t rows,
-                    const Sweep::TakeValues& take) {
+void look_up_values(const ByteSweep& sweep, const ReadCells& read, std::size_t begin, std::size_t rows,
+                    const ByteSweep::TakeValues& take) {
   std::array<std::uint32_t, kTreesAtOnce * kRows> found;
   const auto hand_over = [&](std::size_t first, std::span<const SweepTree> trees, const Leaves& leaves)
                              HWY_ATTR {
@@ -164,12 +165,12 @@ namespace hornbeam {
 HWY_EXPORT(add_values);
 HWY_EXPORT(look_up_values);
 
-void Sweep::look_up(const ReadCells& read, std::size_t begin, std::size_t rows,
-                    const TakeValues& take) const {
+void ByteSweep::look_up(const ReadCells& read, std::size_t begin, std::size_t rows,
+                        const TakeValues& take) const {
   HWY_DYNAMIC_DISPATCH(look_up_values)(*this, read, begin, rows, take);
 }
 
-void Sweep::add(const ReadCells& read, std::size_t begin, std::size_t rows, double* sums) const {
+void ByteSweep::add(const ReadCells& read, std::size_t begin, std::size_t rows, double* sums) const {
   HWY_DYNAMIC_DISPATCH(add_values)(*this, read, begin, rows, sums);
 }
 

@@ -69,8 +69,8 @@ TEST_P(Engines, AddWhatTheRoutingRuleAdds) {
     const BoundTable bound = bind_table(table, model->schema, {});
     Executor executor(1);
     const Walker walker(*model, executor);
-    const std::optional<Sweep> sweep = Sweep::pack(model->schema, model->trees, model->outputs());
-    const std::optional<Sweep> crowns = pack_crowns(walker);
+    const std::optional<ByteSweep> sweep = ByteSweep::pack(model->schema, model->trees, model->outputs());
+    const std::optional<ByteSweep> crowns = pack_crowns(walker);
     ASSERT_TRUE(crowns || model->trees.size() < 7);
     ASSERT_TRUE(sweep || !GetParam().sweeps);
     testing::on_every_target([&] {
