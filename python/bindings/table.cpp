@@ -138,7 +138,15 @@ Dataset make_dataset(const Table& features, SourceColumn& target, std::string ta
 }
 
 void bind_columns(nb::module_& module) {
-  nb::class_<SourceColumn>(module, "Column", "Cells that a table or a dataset will take over.");
+  nb::class_<SourceColumn>(module, "Column", "Cells that a table or a dataset will take over.")
+      .def(
+          "read",
+          [](const SourceColumn& source) {
+            std::vector<double> values(source.column.rows);
+            source.column.read(0, values);
+            return to_numpy(std::move(values));
+          },
+          "The numbers or codes, with NaN for a missing cell.");
   module.def("number_column", &number_column, "array"_a);
   module.def("time_column", &time_column, "ticks"_a, "ticks_per_second"_a, "instant"_a);
   module.def("object_column", &object_column, "array"_a);

@@ -62,7 +62,7 @@ def as_column(values: Any, name: str) -> _core.Column:
     if pandas is not None and isinstance(values, pandas.Series | pandas.Index):
         return _from_pandas(values.array, name)
     if hasattr(values, "__arrow_c_stream__"):
-        return arrow_column(_core.read_arrow(values.__arrow_c_stream__()), 0, name)
+        return _from_arrow(values, name)
     return _from_numpy(as_array(values), name)
 
 
@@ -75,6 +75,13 @@ def arrow_column(source: _core.ArrowSource, position: int, name: str) -> _core.C
             "Leave it out, or cast it to numbers, text or dates."
         )
     return column
+
+
+def _from_arrow(values: Any, name: str) -> _core.Column:
+    source = _core.read_arrow(values.__arrow_c_stream__())
+    if source.is_table:
+        raise ValueError(f"{name!r} should have one value a row, but is a table of {source.names}.")
+    return arrow_column(source, 0, name)
 
 
 def _from_numpy(values: NDArray[Any], name: str) -> _core.Column:
@@ -109,7 +116,7 @@ def _from_pandas(values: Any, name: str) -> _core.Column:
     if isinstance(values, pandas.Categorical):
         return _core.dictionary_column(_from_numpy(values.codes, name), _entries(dtype.categories, name))
     if isinstance(values, pandas.arrays.ArrowExtensionArray):
-        return arrow_column(_core.read_arrow(values.__arrow_array__().__arrow_c_stream__()), 0, name)
+        return _from_arrow(values.__arrow_array__(), name)
     if isinstance(dtype, pandas.PeriodDtype):
         return _from_pandas(values.to_timestamp(), name)
     if isinstance(dtype, pandas.DatetimeTZDtype):

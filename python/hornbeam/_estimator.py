@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from hornbeam import _core
 from hornbeam._base import Fitted, OutOfBag
-from hornbeam._columns import as_array
+from hornbeam._columns import as_array, as_column
 from hornbeam._explain import Explaining
 from hornbeam._export import Exporting
 from hornbeam._protocol import EstimatorProtocol, default_parameters
@@ -212,9 +212,16 @@ class Classifier(Estimator):
         predicted, actual = self.predict(X), as_array(y).ravel()
         if len(actual) != len(predicted) or len(actual) == 0:
             raise ValueError(f"y has {len(actual):,} labels, and X has {len(predicted):,} rows.")
+        missing = np.flatnonzero(np.isnan(as_column(actual, "y").read()))
+        if len(missing) > 0:
+            raise ValueError(f"y is missing in row {missing[0]} (counting from 0).")
         if isinstance(actual[0], str) != isinstance(predicted[0], str):
             raise ValueError(f"y holds labels like {actual[0]!r}, but the model's are like {predicted[0]!r}.")
-        weights = None if sample_weight is None else np.asarray(sample_weight, dtype=np.float64)
+        weights = np.broadcast_to(
+            np.asarray(1 if sample_weight is None else sample_weight, float), len(actual)
+        )
+        if not (weights.min() >= 0 and 0 < weights.sum() < np.inf):
+            raise ValueError("sample_weight must be finite and not negative, and not all zero.")
         return float(np.average(predicted == actual, weights=weights))
 
 

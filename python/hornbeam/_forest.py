@@ -32,7 +32,7 @@ class Bagged(Estimator):
 
     @property
     def oob_curve_(self) -> NDArray[np.float64]:
-        """The out-of-bag error after 1, 2, ... trees: the error rate for classes, and otherwise the RMSE."""
+        """The out-of-bag error after 1, 2, ... trees: error rate, mean squared error or Poisson deviance."""
         return np.array(self._oob_curve("oob_curve_").values)
 
     @property

@@ -38,7 +38,8 @@ def make_parameters(
         try:
             parameters.set(name, _plain_value(name, values[name], names))
         except TypeError:
-            given = reprlib.repr(values[name])
+            value = values[name]
+            given = f"<{type(value).__name__}>" if hasattr(value, "shape") else reprlib.repr(value)
             raise ValueError(f"{name}={given} is not allowed: it must be {setting.accepts}.") from None
     parameters.validate()
     return parameters

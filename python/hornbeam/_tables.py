@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -58,11 +58,13 @@ def with_answers(table: _core.Table, y: ColumnLike, sample_weight: ColumnLike | 
     """Join a table to its target and weights."""
     if y is None:
         raise ValueError("This call requires y to be passed, but the target y is None.")
+    if isinstance(y, str):
+        raise ValueError(f"y should hold the answers, not their name: pass X.drop(columns={y!r}), X[{y!r}].")
     y = _flattened(y)
     name = y.name if isinstance(getattr(y, "name", None), str) and y.name else "y"
     weight = None
     if sample_weight is not None:
-        if isinstance(sample_weight, float | int):
+        if isinstance(sample_weight, Real):
             sample_weight = np.full(table.rows, sample_weight)
         weight = as_column(sample_weight, "sample_weight")
     return _core.make_dataset(table, as_column(y, name), name, weight)
@@ -205,6 +207,9 @@ def _from_sparse(X: Any) -> _core.Frame:
     if X.shape[0] >= 2**31:
         raise ValueError(f"A sparse table may have at most {2**31 - 1:,} rows, but X has {X.shape[0]:,}.")
     columns = X.tocsc()
+    # SciPy takes the indices of a hand-built matrix on trust.
+    if columns.indices.min(initial=0) < 0 or columns.indices.max(initial=-1) >= X.shape[0]:
+        raise ValueError(f"X is a malformed sparse matrix: it lists rows outside its shape {X.shape}.")
     if not columns.has_canonical_format:
         # Sorting in place would change a matrix that is the caller's, and may be read-only.
         columns = columns.copy()
