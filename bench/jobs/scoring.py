@@ -9,6 +9,7 @@ from harness import Job, Trial
 from . import _scored_models as models
 
 MILLION = 1_000_000
+WIDE = 100  # columns
 
 
 def measure(trial: Trial, rows: int, predict, X, class_loss: str = "log loss") -> None:
@@ -17,7 +18,7 @@ def measure(trial: Trial, rows: int, predict, X, class_loss: str = "log loss") -
     if trial.table.classes and predictions.ndim == 1:
         predictions = np.column_stack([1 - predictions, predictions])
     trial.score(predictions, class_loss)
-    batch = models.batch(X, rows)
+    batch = models.batch(X, rows if trial.full or not trial.table.path else min(rows, MILLION // 4))
     trial.time(lambda: predict(batch))
 
 
@@ -25,8 +26,9 @@ def method_of(trial: Trial, model):
     return model.predict_proba if trial.table.classes else model.predict
 
 
-def skip_unless_generated(trial: Trial) -> None:
-    if trial.table.path and not trial.full:
+def skip_if_slow_to_fit(trial: Trial) -> None:
+    table = trial.table
+    if (table.path or table.classes > 2 or table.shape[1] > WIDE) and not trial.full:
         trial.skip("run with --full")
 
 
@@ -46,7 +48,8 @@ def xgboost(rows: int, trial: Trial) -> None:
 
 
 def daal4py(rows: int, trial: Trial) -> None:
-    skip_unless_generated(trial)
+    if trial.table.path and not trial.full:
+        trial.skip("run with --full")
     if trial.table.train.categories:
         trial.skip("it takes no categories")
     from daal4py.mb import convert_model
@@ -55,7 +58,7 @@ def daal4py(rows: int, trial: Trial) -> None:
 
 
 def catboost(rows: int, trial: Trial) -> None:
-    skip_unless_generated(trial)
+    skip_if_slow_to_fit(trial)
     import catboost as cb
 
     table = trial.table
@@ -79,7 +82,7 @@ def catboost(rows: int, trial: Trial) -> None:
 
 
 def ydf(rows: int, trial: Trial) -> None:
-    skip_unless_generated(trial)
+    skip_if_slow_to_fit(trial)
     import ydf
 
     table = trial.table
@@ -150,6 +153,7 @@ def job(name, title, rows, ours, peers, target, beside=None) -> Job:
 
 BOOSTED = f"through {models.TREES} boosted trees of {models.LEAVES} leaves, each library's own."
 FOREST = f"through a forest of {models.FOREST_TREES} fully grown trees. oneDAL gets codes and medians."
+MANY = "A million rows (at most 30 million cells; a quarter million of a real table without --full)"
 BOOSTERS = {"XGBoost": xgboost, "LightGBM": lightgbm}
 OTHERS = {"CatBoost": catboost, "YDF": ydf, "daal4py": daal4py}
 FORESTS = {"oneDAL": onedal, "scikit-learn": scikit_learn}
@@ -157,7 +161,7 @@ FORESTS = {"oneDAL": onedal, "scikit-learn": scikit_learn}
 JOBS = [
     job(
         "score-million",
-        f"A million rows (at most 30 million cells) {BOOSTED}",
+        f"{MANY} {BOOSTED}",
         MILLION,
         hornbeam,
         BOOSTERS,
@@ -168,7 +172,7 @@ JOBS = [
     job("score-one", f"One row {BOOSTED}", 1, hornbeam, BOOSTERS, (10, 5), OTHERS),
     job(
         "score-forest-million",
-        f"A million rows (at most 30 million cells) {FOREST}",
+        f"{MANY} {FOREST}",
         MILLION,
         hornbeam_forest,
         FORESTS,
