@@ -22,6 +22,8 @@ std::string wrapped(const std::string& text, std::size_t margin) {
     std::size_t column = margin;
     std::istringstream words(paragraph);
     for (std::string word; words >> word;) {
+      if (std::string value; word.ends_with("default") && word.starts_with('[') && words >> value)
+        word += ' ' + value;
       if (column > margin) {
         const bool fits = column + 1 + display_width(word) <= kWidth;
         out += fits ? " " : "\n" + std::string(margin, ' ');
@@ -64,7 +66,7 @@ std::string program_help() {
       "Hornbeam fits, explains and scores decision trees, forests and boosting.\n\n"
       "Usage: hornbeam COMMAND ...\n\nCommands:\n";
   for (const Command& command : commands())
-    text += fmt::format("  {:<10}{}\n", command.name, command.summary);
+    text += fmt::format("  {:<12}{}\n", command.name, command.summary);
   return text +
          "\nExamples:\n"
          "  hornbeam tree loans.csv --target Status -o tree.hb\n"

@@ -44,12 +44,24 @@ const Setting* row_of(std::string_view name, Learner learner, Task task) {
   return found == rows.end() ? nullptr : *found;
 }
 
+// The table's help says what None does, a word that the user of a flag rarely needs to type.
+std::string in_flag_terms(const Setting& setting, Learner learner) {
+  constexpr std::string_view kNone = "None ";
+  const bool is_default =
+      std::holds_alternative<std::monostate>(setting.get(Parameters(learner, Task::regression)));
+  std::string help(setting.help);
+  const std::size_t at = help.find(kNone);
+  return at == std::string::npos
+             ? help
+             : help.replace(at, kNone.size(), is_default ? "The default " : "The word none ");
+}
+
 std::string help_for(const Setting& setting, Learner learner) {
   const Setting* classes = row_of(setting.name, learner, Task::classification);
   const Setting* numbers = row_of(setting.name, learner, Task::regression);
   const std::string of_classes = classes ? choices_and_default(*classes, learner, Task::classification) : "";
   const std::string of_numbers = numbers ? choices_and_default(*numbers, learner, Task::regression) : "";
-  std::string help(setting.help);
+  std::string help = in_flag_terms(setting, learner);
   if (setting.name == "cv") help += " Or a column of fold ids, which is then no feature.";
   if (classes == nullptr) help += " Regression only.";
   if (numbers == nullptr) help += " Classification only.";

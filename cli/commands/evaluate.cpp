@@ -100,6 +100,12 @@ void run(Session& session) {
   const Sample sample = session.is_on("--training") ? Sample::training : Sample::test;
   const Evaluation evaluation = evaluate(predictor, rows.data, sample, session.predict_options());
 
+  if (!session.has("--training") && evaluation.rows == predictor.model().record.rows) {
+    session.notices().emplace_back(
+        "The file has as many rows as training had. If they are the same rows, these figures flatter the "
+        "model, and --training labels them rightly.");
+  }
+
   const std::string weights = rows.data.weight ? ", weighted by " + quote(rows.data.weight->name) : "";
   session.report(fmt::format("\nPredicting {} on {}{}\n{}", quote(rows.data.target.name),
                              counted(evaluation.rows, fmt::format("{} row", name_of(sample))), weights,
