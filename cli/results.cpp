@@ -93,6 +93,12 @@ Json figures_json(std::span<const Figure> figures) {
   return list;
 }
 
+void check_model_output(const Session& session) {
+  check_output_ending(session, ".hb");
+  if (session.has("--output") && session.writes_to_terminal())
+    usage_error("a model is not text. Give -o a file, or pipe the output.");
+}
+
 void deliver_model(Session& session, const Model& model, const std::string& more) {
   if (session.has("--output")) session.save(model);
   if (session.wants_json()) {

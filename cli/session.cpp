@@ -117,7 +117,6 @@ void Session::save(const Model& model) {
   if (file_) {
     write_model(model, *file_, monitor());
   } else {
-    if (writes_to_terminal()) usage_error("a model is not text. Give -o a file, or pipe the output.");
     write(to_bytes(model, monitor()));
   }
   commit();

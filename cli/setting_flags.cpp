@@ -31,7 +31,7 @@ std::string placeholder(const Setting& setting) {
 std::string choices_and_default(const Setting& setting, Learner learner, Task task) {
   const Value value = setting.get(Parameters(learner, task));
   const bool has_default = !std::holds_alternative<std::monostate>(value) && !setting.domain.boolean;
-  const std::string fallback = has_default ? "default " + spell_value(value, Spelling::flag) : "";
+  std::string fallback = has_default ? "default " + spell_value(value, Spelling::flag) : "";
   if (setting.domain.words.empty() || setting.domain.mapping) return fallback;
   Domain words{.words = setting.domain.words};
   if (setting.domain.whole) words.words.emplace_back("a number");

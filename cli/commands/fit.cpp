@@ -91,7 +91,7 @@ Fit read_and_fit(Session& session, Learner learner) {
 void run(Session& session, Learner learner) {
   if (session.is_on("--no-oob") && session.is_on("--curve"))
     usage_error("--curve cannot apply with --no-oob.");
-  check_output_ending(session, ".hb");
+  check_model_output(session);
   Fit fitted = read_and_fit(session, learner);
   Model& model = fitted.model;
   session.notices().insert(session.notices().end(), model.record.notices.begin(), model.record.notices.end());

@@ -24,7 +24,7 @@ void run(Session& session) {
   const auto alpha = session.real("--ccp-alpha");
   if (leaves.has_value() == alpha.has_value()) usage_error("give one of --leaves and --ccp-alpha.");
   if (alpha && *alpha < 0) usage_error("--ccp-alpha cannot be negative.");
-  check_output_ending(session, ".hb");
+  check_model_output(session);
   const auto model = read_model(session);
   const Model pruned = leaves ? prune_to_leaves(*model, *leaves) : prune_to_alpha(*model, *alpha);
   const std::size_t kept = pruned.trees.front().leaf_count();

@@ -179,6 +179,27 @@ def test_a_signal_stops_a_job_that_waits_for_input(start, tmp_path, arguments, s
     assert_nothing_lost(tmp_path)
 
 
+def test_a_kill_in_the_middle_of_writing_leaves_the_earlier_file(start, tmp_path):
+    process = start("predict", "m.hb", "-", "-o", "out", stdin=subprocess.PIPE, bufsize=0)
+    process.stdin.write(b"x,g\n")
+    while not any(draft.stat().st_size for draft in tmp_path.glob(".*")):
+        process.stdin.write(b"1,a\n" * 100_000)
+    process.kill()
+    process.wait()
+    assert (tmp_path / "out").read_bytes() == EARLIER
+
+
+def test_predict_scores_more_than_fits_in_memory(start):
+    cap = 48 << 20
+    options = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL}
+    process = start(
+        "predict", "m.hb", "-", "--n-jobs", "1", preexec_fn=limited(resource.RLIMIT_DATA, cap), **options
+    )
+    row = b"1,a," + b"w" * 95 + b"\n"
+    process.communicate(b"x,g,remark\n" + row * (2 * cap // len(row)))
+    assert process.returncode == 0
+
+
 def test_a_long_fit_shows_a_bar_that_ctrl_c_erases(start, tmp_path):
     write_noise(tmp_path / "t.csv", 5000)
     status, shown = terminal_output(
@@ -222,6 +243,8 @@ def test_a_label_cannot_become_a_formula(run):
 
 
 def test_the_locale_changes_nothing(run):
+    if b"de_DE.utf8" not in subprocess.run(["locale", "-a"], capture_output=True).stdout:
+        pytest.skip("the locale de_DE.UTF-8, with its decimal comma, is not installed")
     german = os.environ | {"LC_ALL": "de_DE.UTF-8"}
     for arguments in (["tree", *FIT, "--ccp-alpha", "0.01"], ["evaluate", "m.hb", "t.csv"]):
         assert run(*arguments, env=german).stdout == run(*arguments).stdout
