@@ -32,15 +32,17 @@ double cost_about(double centre, double weight, double sum, double weight_before
 }  // namespace
 
 void ValueOrder::assign(const NodeRows& rows) {
-  std::vector<hwy::K64V64> sorted(rows.size);
-  for (std::size_t i = 0; i < rows.size; ++i) sorted[i] = {.value = i, .key = order_key(rows.values[i])};
+  // By value and then position: equal values must keep their order, or sums would round differently each
+  // time.
+  std::vector<hwy::uint128_t> sorted(rows.size);
+  for (std::size_t i = 0; i < rows.size; ++i) sorted[i] = {.lo = i, .hi = order_key(rows.values[i])};
   hwy::VQSort(sorted.data(), sorted.size(), hwy::SortAscending());
   values.resize(rows.size);
   weights.resize(rows.size);
   row_at.resize(rows.size);
   place_of.resize(rows.size);
   for (std::uint32_t place = 0; place < rows.size; ++place) {
-    const auto row = static_cast<std::uint32_t>(sorted[place].value);
+    const auto row = static_cast<std::uint32_t>(sorted[place].lo);
     values[place] = rows.values[row];
     weights[place] = rows.weight(row);
     row_at[place] = row;

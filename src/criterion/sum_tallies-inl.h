@@ -142,7 +142,7 @@ HWY_INLINE bool tally_sums(const NodeRows& rows, Score score, Tallies& tallies) 
     tallies.newton.residual = tallies.sum * tallies.sum_unit;
     tallies.newton.hessian = tallies.weight * tallies.weight_unit;
     tallies.gain_unit = 1;
-    // Exact where the hessians are equal; it serves only to judge columns with many levels.
+    // Exact where the hessians are equal; it serves only to tell a gain from rounding error.
     tallies.impurity =
         squares * tallies.sum_unit * tallies.sum_unit * static_cast<double>(rows.size) / moments.weight;
     tallies.noise_floor = 0;

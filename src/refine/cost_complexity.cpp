@@ -101,7 +101,7 @@ void find_collapse_alphas(Tree& tree) {
 }
 
 std::vector<PruningStep> pruning_path(Tree& tree) {
-  std::vector<hwy::K64V64> splits;
+  std::vector<hwy::uint128_t> splits;
   splits.reserve(tree.nodes.size() / 2);
   PruningStep step;
   for (std::uint32_t node = 0; node < tree.nodes.size(); ++node) {
@@ -110,14 +110,13 @@ std::vector<PruningStep> pruning_path(Tree& tree) {
       ++step.leaves;
       step.training_loss += statistics.risk / tree.cover[0];
     } else {
-      splits.push_back({.value = node, .key = std::bit_cast<std::uint64_t>(statistics.collapse_alpha)});
+      splits.push_back({.lo = node, .hi = std::bit_cast<std::uint64_t>(statistics.collapse_alpha)});
     }
   }
-  // As 128-bit numbers, so that equal λ keep the nodes' order.
-  hwy::VQSort(reinterpret_cast<hwy::uint128_t*>(splits.data()), splits.size(), hwy::SortAscending());
+  hwy::VQSort(splits.data(), splits.size(), hwy::SortAscending());
   std::vector<PruningStep> path;
-  for (const hwy::K64V64& split : splits) {
-    const auto node = static_cast<std::uint32_t>(split.value);
+  for (const hwy::uint128_t& split : splits) {
+    const auto node = static_cast<std::uint32_t>(split.lo);
     double& alpha = tree.statistics[node].collapse_alpha;
     if (!collapses_at(alpha, step.alpha)) {
       path.push_back(step);

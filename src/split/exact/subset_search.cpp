@@ -12,6 +12,8 @@ namespace hornbeam {
 namespace {
 
 double gain_by_chance(const PreparedNode& node, const RankView& ranks, std::size_t levels) {
+  // Exact boosting is the textbook's and gbm's, which charge nothing.
+  if (node.tallies.score == Score::newton) return 0;
   if (ranks.count - 1 <= kMostExactLevels || levels <= 2) return 0;
   return node.tallies.impurity * static_cast<double>(levels - 2) / static_cast<double>(node.rows.size - 2);
 }
