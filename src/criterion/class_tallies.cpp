@@ -30,11 +30,18 @@ ClassTallier::ClassTallier(std::size_t classes) : fields_(classes), present_(cla
 std::span<const std::uint32_t> ClassTallier::find_classes(const NodeRows& rows) {
   for (std::size_t k = 0; k < present_count_; ++k) fields_[present_[k]].rows = 0;
   std::size_t found = 0;
-  for (std::size_t i = 0; i < rows.size; ++i) {
-    const std::uint32_t label = class_of(rows, i);
-    present_[found] = label;
-    found += fields_[label].rows == 0 ? 1 : 0;
-    fields_[label].rows += rows.counts[i];
+  if (fields_.size() <= 4 * rows.size + 32) {
+    for (std::size_t i = 0; i < rows.size; ++i) fields_[class_of(rows, i)].rows += rows.counts[i];
+    for (std::uint32_t label = 0; label < fields_.size(); ++label) {
+      present_[found] = label;
+      found += fields_[label].rows > 0 ? 1 : 0;
+    }
+  } else {
+    for (std::size_t i = 0; i < rows.size; ++i) {
+      Field& field = fields_[present_[found] = class_of(rows, i)];
+      found += std::exchange(field.rows, field.rows + rows.counts[i]) == 0 ? 1 : 0;
+    }
+    std::sort(present_.data(), present_.data() + found);
   }
   present_count_ = found;
   return {present_.data(), found};

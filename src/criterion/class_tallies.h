@@ -15,7 +15,7 @@ class ClassTallier {
  public:
   explicit ClassTallier(std::size_t classes);
 
-  // The classes in the node, in order of first appearance.
+  // The classes in the node, ascending.
   std::span<const std::uint32_t> find_classes(const NodeRows& rows);
   // Tallies the rows last given to `find_classes`.
   void tally(const NodeRows& rows, Score score, Tallies& tallies);

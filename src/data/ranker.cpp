@@ -67,7 +67,8 @@ RankedColumn Ranker::rank_levels(std::span<const double> cells, std::size_t leve
   column.values.assign(levels + 1, kMissing);
   std::iota(column.values.begin() + 1, column.values.end(), 0.0);
   const auto rank_of = [cells](std::size_t row) {
-    return static_cast<std::int32_t>(std::isnan(cells[row]) ? kMissingRank : cells[row] + 1);
+    // NaN fails the comparison and becomes the missing rank, without a branch.
+    return static_cast<std::int32_t>(std::max(0.0, cells[row] + 1));
   };
   store_ranks(cells.size(), rank_of, column);
   return column;
@@ -110,7 +111,7 @@ bool Ranker::rank_by_hashing(std::span<const double> cells, RankedColumn& column
   constexpr std::uint64_t kMissingKey = 1;
   std::uint64_t* table = keys_.room_for(slots);
   std::fill_n(table, slots, kEmpty);
-  std::vector<std::pair<double, std::uint32_t>> distinct;
+  std::vector<hwy::uint128_t> distinct;  // key, and first row
   std::size_t collisions = 0;
   for (std::size_t row = 0; row < cells.size(); ++row) {
     const std::uint64_t key = std::isnan(cells[row]) ? kMissingKey : order_key(cells[row]);
@@ -121,13 +122,13 @@ bool Ranker::rank_by_hashing(std::span<const double> cells, RankedColumn& column
       continue;
     if (distinct.size() > slots / 8 || collisions > cells.size()) return false;
     table[slot] = key;
-    if (key != kMissingKey) distinct.emplace_back(cells[row] + 0.0, slot);
+    if (key != kMissingKey) distinct.push_back({.lo = row, .hi = key});
   }
-  std::ranges::sort(distinct);
+  hwy::VQSort(distinct.data(), distinct.size(), hwy::SortAscending());
   rank_of_code_.assign(slots, kMissingRank);
-  for (const auto& [value, slot] : distinct) {
-    rank_of_code_[slot] = column.rank_count();
-    column.values.push_back(value);
+  for (const hwy::uint128_t& first : distinct) {
+    rank_of_code_[codes_[first.lo]] = column.rank_count();
+    column.values.push_back(cells[first.lo] + 0.0);
   }
   const auto rank_of = [ranks = rank_of_code_.data(), codes = codes_.data()](std::size_t row) {
     return ranks[codes[row]];

@@ -65,6 +65,17 @@ NodeRows collect(const TrainingSet& set, const CountOf& count_of, bool use_weigh
   return rows;
 }
 
+// For a forest. Where events are rare, a leaf of a few rows would hold one claim in a few days of exposure,
+// and averaging does not make up for such a rate; so a leaf gets enough rows to expect several events.
+std::uint32_t default_leaf_rows(const NodeRows& rows, const Estimation& estimation) {
+  constexpr double kEventsInLeaf = 10;
+  if (estimation.score != Score::poisson) return 1;
+  const double draws = std::accumulate(rows.counts, rows.counts + rows.size, 0.0);
+  double events = 0;
+  for (std::size_t i = 0; i < rows.size; ++i) events += rows.weight(i) * rows.values[i];
+  return static_cast<std::uint32_t>(1 + std::min(kEventsInLeaf * draws / std::max(events, 1.0), draws / 20));
+}
+
 }  // namespace
 
 TrainingSet TrainingSet::prepare(const Dataset& data, Model& model, Executor& executor) {
@@ -121,7 +132,7 @@ ExactTree grow_within_limits(ExactGrower& grower, const NodeRows& rows, const Pa
   double split_weight = 0;
   for (std::size_t i = 0; parameters.min_weight_fraction_leaf > 0 && i < rows.size; ++i)
     split_weight += rows.weight(i);
-  const LeafMinimums minimums = leaf_minimums(parameters, split_weight, 1);
+  const LeafMinimums minimums = leaf_minimums(parameters, split_weight, default_leaf_rows(rows, estimation));
   const double cover = parameters.min_impurity_decrease > 0 ? cover_of(rows, estimation) : 0;
   return grower.grow(rows, minimums, growth_limits(parameters, cover, minimums), key);
 }

@@ -8,6 +8,7 @@
 #include "hornbeam/metrics.h"
 #include "hornbeam/prune.h"
 #include "model/importance.h"
+#include "model/node_lists.h"
 #include "refine/cost_complexity.h"
 #include "refine/subtree.h"
 
@@ -30,46 +31,41 @@ Figure figure_of_loss(const Model& model, PruneLoss class_loss, Sample sample, d
                                                 : figure(metric::kRmse, std::sqrt(loss));
 }
 
-template <class OfLeaf>
-double sum_over_leaves(const Tree& tree, const OfLeaf& of_leaf) {
-  double sum = 0;
-  for (std::uint32_t node = 0; node < tree.nodes.size(); ++node)
-    sum += tree.nodes[node].is_leaf() ? of_leaf(node) : 0;
-  return sum;
-}
-
-std::vector<Figure> training_figures(const Model& model, const Tree& tree) {
+std::vector<Figure> training_figures(const Model& model, const Tree& tree,
+                                     std::span<const std::uint32_t> leaves) {
+  const auto sum_over_leaves = [leaves](const auto& of_leaf) {
+    double sum = 0;
+    for (const std::uint32_t leaf : leaves) sum += of_leaf(leaf);
+    return sum;
+  };
   std::vector<Figure> figures;
   const auto add = [&](PruneLoss loss, double total) {
     figures.push_back(figure_of_loss(model, loss, Sample::training, total / tree.cover[0]));
   };
   if (model.schema.task == Task::classification && model.parameters.prune_loss != PruneLoss::error) {
-    add(PruneLoss::error, sum_over_leaves(tree, [&](std::uint32_t leaf) {
+    add(PruneLoss::error, sum_over_leaves([&](std::uint32_t leaf) {
           if (tree.statistics[leaf].deviance == 0) return 0.0;
           return tree.cover[leaf] * total_impurity(Score::misclassification, tree.value(leaf));
         }));
   }
   add(model.parameters.prune_loss,
-      sum_over_leaves(tree, [&](std::uint32_t leaf) { return tree.statistics[leaf].risk; }));
-  const double deviance =
-      sum_over_leaves(tree, [&](std::uint32_t leaf) { return tree.statistics[leaf].deviance; });
-  const double freedom = tree.statistics[0].rows - static_cast<double>(tree.leaf_count());
+      sum_over_leaves([&](std::uint32_t leaf) { return tree.statistics[leaf].risk; }));
+  const double deviance = sum_over_leaves([&](std::uint32_t leaf) { return tree.statistics[leaf].deviance; });
+  const double freedom = tree.statistics[0].rows - static_cast<double>(leaves.size());
   figures.push_back(
       {"residual mean deviance", Sample::training, freedom > 0 ? deviance / freedom : std::nan("")});
   return figures;
 }
 
-std::vector<double> importances_of(const Tree& tree, std::size_t features) {
+std::vector<double> importances_of(const Tree& tree, std::span<const std::uint32_t> splits,
+                                   std::size_t features) {
   const auto total = [&](std::uint32_t node) { return tree.statistics[node].impurity * tree.cover[node]; };
-  std::vector<double> gains(tree.nodes.size());
-  for (std::uint32_t node = 0; node < tree.nodes.size(); ++node) {
-    double gain = total(node);
-    for (std::uint32_t child = 0; child < tree.nodes[node].child_count(); ++child)
-      gain -= total(tree.nodes[node].first_child() + child);
-    gains[node] = std::max(0.0, gain);
-  }
   std::vector<double> by_feature(features, 0);
-  add_gains(tree, gains, by_feature);
+  for (const std::uint32_t node : splits) {
+    double gain = total(node);
+    for (const std::uint32_t child : Children{tree.nodes[node]}) gain -= total(child);
+    add_gain(tree, node, std::max(0.0, gain), by_feature);
+  }
   return as_shares(std::move(by_feature));
 }
 
@@ -98,8 +94,9 @@ std::string pruning_metric(const Model& model) {
 }
 
 void adopt_tree(Model& model, Tree tree) {
-  model.record.importances = importances_of(tree, model.schema.features.size());
-  model.record.figures = training_figures(model, tree);
+  const NodeLists nodes(tree);
+  model.record.importances = importances_of(tree, nodes.splits, model.schema.features.size());
+  model.record.figures = training_figures(model, tree, nodes.leaves);
   model.record.pruning->alpha.reset();
   model.record.pruning->full_tree.reset();
   model.trees.clear();

@@ -8,7 +8,9 @@
 
 namespace hornbeam {
 
-// `gains` has one for each node. An oblique split's gain is divided evenly among its features.
+// An oblique split's gain is divided evenly among its features.
+void add_gain(const Tree& tree, std::uint32_t split, double gain, std::span<double> by_feature);
+// `gains` has one for each node.
 void add_gains(const Tree& tree, std::span<const double> gains, std::span<double> by_feature);
 
 // Scales the sums to add up to 1, unless they are all zero.

@@ -6,6 +6,7 @@
 #include <bit>
 #include <utility>
 
+#include "model/node_lists.h"
 #include "split/cut.h"
 
 namespace hornbeam {
@@ -55,10 +56,8 @@ class BundleHeaps {
 };
 
 double gain_of_split(const Tree& tree, std::uint32_t node) {
-  const Node& split = tree.nodes[node];
   double gain = tree.statistics[node].risk;
-  for (std::uint32_t child = 0; child < split.child_count(); ++child)
-    gain -= tree.statistics[split.first_child() + child].risk;
+  for (const std::uint32_t child : Children{tree.nodes[node]}) gain -= tree.statistics[child].risk;
   return std::abs(gain) <= 1e-12 * tree.statistics[node].risk ? 0 : gain;
 }
 
@@ -67,15 +66,14 @@ double gain_of_split(const Tree& tree, std::uint32_t node) {
 // Working upwards, a node's bundle takes in every bundle below that is stronger than itself: those would
 // outlast it, but cannot. Each bundle is taken in at most once, so the whole costs n log n.
 void find_collapse_alphas(Tree& tree) {
-  const auto size = static_cast<std::uint32_t>(tree.nodes.size());
-  BundleHeaps bundles(size);
-  for (std::uint32_t node = size; node-- > 0;) {
+  const std::vector<std::uint32_t> splits = NodeLists(tree).splits;
+  BundleHeaps bundles(tree.nodes.size());
+  for (auto at = splits.rbegin(); at != splits.rend(); ++at) {
+    const std::uint32_t node = *at;
     const Node& split = tree.nodes[node];
-    if (split.is_leaf()) continue;
     std::uint32_t below = Bundle::kNone;
-    for (std::uint32_t child = split.first_child(); child < split.first_child() + split.child_count();
-         ++child) {
-      if (!tree.nodes[child].is_leaf()) below = bundles.merge(below, child);
+    for (const std::uint32_t child : Children{split}) {
+      below = bundles.merge(below, tree.nodes[child].is_leaf() ? Bundle::kNone : child);
     }
     Bundle& bundle = bundles[node];
     bundle.gain = gain_of_split(tree, node);
@@ -89,42 +87,43 @@ void find_collapse_alphas(Tree& tree) {
     bundle.first_weaker = below;
     if (below != Bundle::kNone) bundles[below].sibling = Bundle::kNone;
   }
-  for (std::uint32_t node = 0; node < size; ++node) {
-    tree.statistics[node].collapse_alpha = std::max(0.0, bundles[node].alpha / tree.cover[0]);
-  }
-  for (std::uint32_t node = 0; node < size; ++node) {
-    for (std::uint32_t child = 0; child < tree.nodes[node].child_count(); ++child) {
-      double& alpha = tree.statistics[tree.nodes[node].first_child() + child].collapse_alpha;
-      alpha = std::min(alpha, tree.statistics[node].collapse_alpha);
+  const auto own_alpha = [&](std::uint32_t node) {
+    return std::max(0.0, bundles[node].alpha) / tree.cover[0];
+  };
+  tree.statistics[0].collapse_alpha = own_alpha(0);
+  for (const std::uint32_t node : splits) {
+    for (const std::uint32_t child : Children{tree.nodes[node]}) {
+      tree.statistics[child].collapse_alpha =
+          std::min(own_alpha(child), tree.statistics[node].collapse_alpha);
     }
   }
 }
 
 std::vector<PruningStep> pruning_path(Tree& tree) {
-  std::vector<hwy::uint128_t> splits;
-  splits.reserve(tree.nodes.size() / 2);
-  PruningStep step;
-  for (std::uint32_t node = 0; node < tree.nodes.size(); ++node) {
-    const NodeStatistics& statistics = tree.statistics[node];
-    if (tree.nodes[node].is_leaf()) {
-      ++step.leaves;
-      step.training_loss += statistics.risk / tree.cover[0];
-    } else {
-      splits.push_back({.lo = node, .hi = std::bit_cast<std::uint64_t>(statistics.collapse_alpha)});
-    }
+  const NodeLists nodes(tree);
+  const double per_weight = 1 / tree.cover[0];
+  PruningStep step{.leaves = static_cast<std::uint32_t>(nodes.leaves.size())};
+  for (const std::uint32_t leaf : nodes.leaves) step.training_loss += tree.statistics[leaf].risk * per_weight;
+  // Whatever the steps need of the tree is read in the nodes' order, which is the cache's.
+  std::vector<hwy::uint128_t> by_alpha(nodes.splits.size());
+  std::vector<std::pair<double, std::uint32_t>> undone(nodes.splits.size());  // loss and leaves
+  for (std::size_t i = 0; i < nodes.splits.size(); ++i) {
+    const std::uint32_t node = nodes.splits[i];
+    by_alpha[i] = {.lo = i, .hi = std::bit_cast<std::uint64_t>(tree.statistics[node].collapse_alpha)};
+    undone[i] = {gain_of_split(tree, node) * per_weight, tree.nodes[node].child_count() - 1};
   }
-  hwy::VQSort(splits.data(), splits.size(), hwy::SortAscending());
+  hwy::VQSort(by_alpha.data(), by_alpha.size(), hwy::SortAscending());
   std::vector<PruningStep> path;
-  for (const hwy::uint128_t& split : splits) {
-    const auto node = static_cast<std::uint32_t>(split.lo);
-    double& alpha = tree.statistics[node].collapse_alpha;
+  path.reserve(by_alpha.size() + 1);
+  for (const hwy::uint128_t& split : by_alpha) {
+    const auto alpha = std::bit_cast<double>(split.hi);
     if (!collapses_at(alpha, step.alpha)) {
       path.push_back(step);
       step.alpha = alpha;
     }
-    alpha = step.alpha;
-    step.leaves -= tree.nodes[node].child_count() - 1;
-    step.training_loss += gain_of_split(tree, node) / tree.cover[0];
+    if (alpha != step.alpha) tree.statistics[nodes.splits[split.lo]].collapse_alpha = step.alpha;
+    step.training_loss += undone[split.lo].first;
+    step.leaves -= undone[split.lo].second;
   }
   path.push_back(step);
   return path;

@@ -9,6 +9,7 @@
 #include "criterion/absolute_error.h"
 #include "criterion/class_tallies.h"
 #include "loss/deviance.h"
+#include "model/node_lists.h"
 
 namespace hornbeam {
 namespace {
@@ -50,10 +51,10 @@ void add_class_weights(const NodeRows& rows, std::span<double> weights) {
 // Calls leaf(node) or merge(node, child) for every node, children before parents.
 template <class Leaf, class Merge>
 void bottom_up(const Tree& tree, const Leaf& leaf, const Merge& merge) {
-  for (auto node = static_cast<std::uint32_t>(tree.nodes.size()); node-- > 0;) {
-    const Node& it = tree.nodes[node];
-    if (it.is_leaf()) leaf(node);
-    for (std::uint32_t child = 0; child < it.child_count(); ++child) merge(node, it.first_child() + child);
+  const NodeLists nodes(tree);
+  for (const std::uint32_t node : nodes.leaves) leaf(node);
+  for (auto node = nodes.splits.rbegin(); node != nodes.splits.rend(); ++node) {
+    for (const std::uint32_t child : Children{tree.nodes[*node]}) merge(*node, child);
   }
 }
 
@@ -159,8 +160,8 @@ void estimate_class_leaves(ExactTree& grown, bool one_vote) {
     tree.values.insert(tree.values.end(), shares.begin(), shares.end());
     return static_cast<std::uint32_t>(tree.values.size() / tree.width - 1);
   };
-  for (std::size_t node = 0; node < tree.nodes.size(); ++node) {
-    if (!tree.nodes[node].is_leaf()) continue;
+  const NodeLists nodes(tree);
+  for (const std::uint32_t node : nodes.leaves) {
     const NodeRows rows = grown.rows_of(node);
     auto label = static_cast<std::size_t>(rows.values[0]);
     if (std::count(rows.values, rows.values + rows.size, rows.values[0]) <
@@ -195,9 +196,9 @@ void estimate_number_leaves(ExactTree& grown, const Estimation& estimation, bool
   Tree& tree = grown.tree;
   const double overall_rate = estimation.score == Score::poisson ? moments_of(grown.rows).mean : 0;
   ValueOrder order;
-  tree.values.reserve(tree.nodes.size() / 2 + 1);
-  for (std::size_t node = 0; node < tree.nodes.size(); ++node) {
-    if (!tree.nodes[node].is_leaf()) continue;
+  const NodeLists nodes(tree);
+  tree.values.reserve(nodes.leaves.size());
+  for (const std::uint32_t node : nodes.leaves) {
     const NodeRows rows = grown.rows_of(node);
     tree.nodes[node] = Node::leaf(static_cast<std::uint32_t>(tree.values.size()));
     if (estimation.score == Score::absolute_error) {
@@ -230,10 +231,11 @@ Tree describe_nodes(ExactTree grown, const Estimation& estimation) {
   tree.values.assign(tree.nodes.size() * tree.width, 0);
   tree.statistics.resize(tree.nodes.size());
   for (std::uint32_t node = 0; node < tree.nodes.size(); ++node) {
-    if (tree.nodes[node].is_leaf()) tree.nodes[node] = Node::leaf(node);
     tree.statistics[node].rows = grown.places[node].end - grown.places[node].begin;
     tree.statistics[node].margin = grown.places[node].margin;
   }
+  const NodeLists nodes(tree);
+  for (const std::uint32_t leaf : nodes.leaves) tree.nodes[leaf] = Node::leaf(leaf);
   fill_covers(grown, estimation);
   if (is_for_classes(estimation.score)) {
     describe_classes(grown, estimation);

@@ -22,7 +22,7 @@ struct Cut {
   double gain = kNone;
   std::uint32_t group = 0;  // the last that goes left
   bool missing_left = false;
-  bool possible = false;  // some cut leaves enough on both sides, even if none was good enough to be found
+  bool constant = false;  // all of the rows are in one group, so there is no cut here or in any node below
 
   bool found() const { return gain != kNone; }
 };

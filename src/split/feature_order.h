@@ -47,10 +47,9 @@ class FeatureOrder {
     random_ = Random(key);
   }
 
-  // The next live feature among the first `limit` in the order.
-  std::optional<std::uint32_t> next(const LiveFeatures& live, std::size_t limit) {
+  std::optional<std::uint32_t> next(const LiveFeatures& live) {
     if (!shuffled_) drawn_ = live.first_from(drawn_);
-    while (drawn_ < limit) {
+    while (drawn_ < features_.size()) {
       if (shuffled_) {
         swaps_[drawn_] = static_cast<std::uint32_t>(drawn_) + random_.below(features_.size() - drawn_);
         std::swap(features_[drawn_], features_[swaps_[drawn_]]);

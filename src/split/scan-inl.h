@@ -45,10 +45,10 @@ HWY_INLINE hn::Mask<D> admissible(D d, const Sides<D>& sides, const Cuts& cuts,
   return minimums.weight > 0 ? hn::And(ok, within(sides.left_weight, minimums.weight, cuts.weight())) : ok;
 }
 
-// Writes each cut's gain, or `Cut::kNone`, and returns the highest.
+// Writes each cut's gain, or `Cut::kNone`, and returns the highest if it is above `to_beat`.
 template <class D, class Cuts>
 HWY_INLINE double score_cuts(D d, const Cuts& cuts, bool missing_left, const LeafMinimums& minimums,
-                             hn::TFromD<D>* HWY_RESTRICT gains) {
+                             double to_beat, hn::TFromD<D>* HWY_RESTRICT gains) {
   const auto none = hn::Set(d, Cut::kNone);
   const std::size_t size = cuts.size();
   auto highest = none;
@@ -59,6 +59,8 @@ HWY_INLINE double score_cuts(D d, const Cuts& cuts, bool missing_left, const Lea
     hn::StoreU(gain, d, gains + i);
     highest = hn::Max(highest, gain);
   }
+  // Most features lose, and a comparison tells sooner than a reduction.
+  if (hn::AllFalse(d, hn::Gt(highest, hn::Set(d, static_cast<hn::TFromD<D>>(to_beat))))) return Cut::kNone;
   return hn::ReduceMax(d, highest);
 }
 
@@ -84,7 +86,7 @@ HWY_INLINE Cut first_of_the_best(D d, const Cuts& cuts, bool missing_left, doubl
     const double left_weight = hn::ExtractLane(sides.left_weight, lane);
     const bool left_is_heavier = !beats(cuts.weight() - left_weight, left_weight);
     best = {gains[i + lane], static_cast<std::uint32_t>(i + lane),
-            cuts.has_missing() ? missing_left : left_is_heavier, true};
+            cuts.has_missing() ? missing_left : left_is_heavier};
   }
   return best;
 }
@@ -96,8 +98,7 @@ HWY_INLINE Cut scan(D d, const Cuts& cuts, const LeafMinimums& minimums, double 
                     hn::TFromD<D>* gains) {
   Cut best;
   for (int missing_left = 0; missing_left <= static_cast<int>(cuts.has_missing()); ++missing_left) {
-    const double highest = score_cuts(d, cuts, missing_left != 0, minimums, gains);
-    best.possible = best.possible || highest >= 0;
+    const double highest = score_cuts(d, cuts, missing_left != 0, minimums, to_beat, gains);
     if (highest < 0 || !beats(highest, to_beat)) continue;
     best = first_of_the_best(d, cuts, missing_left != 0, highest, gains);
     to_beat = highest;

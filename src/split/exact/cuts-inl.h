@@ -103,12 +103,8 @@ HWY_INLINE Cut scan_by_score(const Tallies& node, const Groups& groups, const Ba
       return scan_with<ClassGains<Score::misclassification, kWeighted>>(node, groups, bar, scratch);
     case Score::poisson:
       return scan_with<SumGains<Score::poisson, kWeighted>>(node, groups, bar, scratch);
-    case Score::newton: {
-      // A cut that the constraints rule out here may be allowed in a child.
-      Cut cut = scan_with<NewtonGains>(node, groups, bar, scratch, bar.direction);
-      cut.possible = true;
-      return cut;
-    }
+    case Score::newton:
+      return scan_with<NewtonGains>(node, groups, bar, scratch, bar.direction);
     default:
       return scan_with<SumGains<Score::squared_error, kWeighted>>(node, groups, bar, scratch);
   }

@@ -1,5 +1,8 @@
 #include "split/exact/feature_search.h"
 
+#include <algorithm>
+#include <span>
+
 namespace hornbeam {
 namespace {
 
@@ -22,7 +25,7 @@ bool FeatureSearch::improve(const PreparedNode& node, Columns& columns, std::uin
   const Cut cut = has_subsets
                       ? subsets_.search(node, columns.ranks(feature), best.cut.gain, best.listed)
                       : search_numbers(node, columns, feature, {node.minimums, best.cut.gain, direction});
-  if (!cut.found()) return cut.possible;
+  if (!cut.found()) return !cut.constant;
   if (column.categorical && !has_subsets) best.listed.assign(1, cut.missing_left ? 2 : 1);
   best.cut = cut;
   best.feature = feature;
@@ -49,12 +52,13 @@ Cut FeatureSearch::search_sparse(const PreparedNode& node, const Columns& column
     sparse_items_.add_row(rank, position);
   });
   const Items listed = sparse_items_.items();
-  if (listed.size == 0) return {};
+  if (listed.size == 0) return {.constant = true};
   unlisted_sum_ = node.total_words;
   add_items(listed, -1, unlisted_sum_);
   sparse_items_.add_sum(column.unlisted_rank, [this](std::size_t plane) { return unlisted_sum_[plane]; });
-  return kernel_->search_items(node.tallies, sparse_items_.items(), sparse_items_.keys(), column.rank_count(),
-                               bar);
+  const std::span keys(sparse_items_.keys(), sparse_items_.items().size);
+  if (std::ranges::adjacent_find(keys, std::not_equal_to()) == keys.end()) return {.constant = true};
+  return kernel_->search_items(node.tallies, sparse_items_.items(), keys.data(), column.rank_count(), bar);
 }
 
 }  // namespace hornbeam

@@ -26,8 +26,7 @@ class FeatureSearch {
 
   Kernel& kernel() { return *kernel_; }
 
-  // Replaces `best` if the feature's best split beats it. Returns false where the feature can split neither
-  // this node nor any below it.
+  // Replaces `best` if the feature's best split beats it. Returns false where the feature is constant.
   bool improve(const PreparedNode& node, Columns& columns, std::uint32_t feature, int direction,
                Candidate& best);
 

@@ -32,6 +32,15 @@ bool suits_counting(const Tallies& node, std::size_t size, std::size_t key_count
   return key_count <= 2 * size + 16;
 }
 
+bool holds_every_row(const Groups& groups, std::size_t planes, std::size_t group) {
+  std::int64_t elsewhere = 0;
+  for (std::size_t plane = 0; plane < planes; ++plane) {
+    const std::int64_t* sums = groups.sums + plane * groups.stride;
+    elsewhere |= (group > 0 ? sums[group - 1] : 0) | (sums[groups.size - 1] - sums[group]);
+  }
+  return elsewhere == 0;
+}
+
 class VectorKernel final : public Kernel {
  public:
   bool tally_sums(const NodeRows& rows, Score score, Tallies& tallies) override {
@@ -47,11 +56,14 @@ class VectorKernel final : public Kernel {
     }
     std::uint32_t* keys = keys_.room_for(items.size);
     if (suits_all_pairs(items, kMostForAllPairs)) {
-      if (!gather_keys(ids, items.size, ranks, keys)) return {};
+      if (!gather_keys(ids, items.size, ranks, keys)) return {.constant = true};
       return search_all_pairs(node, items, keys, ranks.has_missing, bar);
     }
     const KeyRange range = gather_with_range(ids, items.size, ranks, keys);
-    if (range.highest == kMissingRank || (range.lowest == range.highest && !ranks.has_missing)) return {};
+    if (range.lowest == range.highest &&
+        std::find(keys, keys + items.size, kMissingRank) == keys + items.size)
+      return {.constant = true};
+    if (range.highest == kMissingRank) return {.constant = true};
     if (Screen::applies_to(node) && items.size >= kFewestForScreen)
       return search_screened(node, keys, range, bar);
     return search_items(node, items, keys, range.highest + 1, bar);
@@ -108,7 +120,11 @@ class VectorKernel final : public Kernel {
 
   Cut search_by_counting(const Tallies& node, const std::uint32_t* ids, const RankView& ranks,
                          const Bar& bar) {
-    return scan_groups(node, grouper_.running(sums_by_rank(node, ids, ranks), node.planes), bar);
+    const Groups groups = grouper_.running(sums_by_rank(node, ids, ranks), node.planes);
+    const std::uint32_t some_rank = with_ranks(
+        ranks.bytes, ranks.width, [ids](const auto* typed) -> std::uint32_t { return typed[*ids]; });
+    if (holds_every_row(groups, node.planes, some_rank)) return {.constant = true};
+    return scan_groups(node, groups, bar);
   }
 
   HWY_INLINE Cut search_all_pairs(const Tallies& node, const Items& items, const std::uint32_t* keys,
@@ -120,13 +136,9 @@ class VectorKernel final : public Kernel {
 
   Cut search_screened(const Tallies& node, const std::uint32_t* keys, KeyRange range, const Bar& bar) {
     const Buckets buckets(range, std::min(2 * node.items.size / kRowsPerBucket, kMostBuckets));
-    Cut cut;
-    if (screen_.shortlist(node, keys, buckets, bar, shortlist_)) {
-      cut = search_items(node, shortlist_.items(), shortlist_.keys(),
-                         buckets.last_key(buckets.count() - 1) + 1, bar);
-    }
-    cut.possible = true;  // as far as is known
-    return cut;
+    if (!screen_.shortlist(node, keys, buckets, bar, shortlist_)) return {};
+    return search_items(node, shortlist_.items(), shortlist_.keys(),
+                        buckets.last_key(buckets.count() - 1) + 1, bar);
   }
 
   Grouper grouper_;

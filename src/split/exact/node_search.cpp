@@ -49,43 +49,41 @@ double NodeSearch::search_by(Score score, const NodeRows& rows, std::uint64_t ke
     node_.add_up();
   }
   order_.start(key);
-  if (rows.size * settings_.features_per_node >= kFewestCellsForThreads && !columns_.in_block()) {
-    search_on_threads(heritage.live, best);
-  } else {
-    search_in_turn(heritage.live, best);
-  }
-  while (!best.cut.found()) {
-    const auto feature = order_.next(heritage.live, columns_.size());
-    if (!feature) return 0;
-    search_one(*feature, heritage.live, best);
-  }
+  const bool is_large =
+      rows.size * settings_.features_per_node >= kFewestCellsForThreads && !columns_.in_block();
+  search_in_turn(is_large ? search_on_threads(heritage.live, best) : 0, heritage.live, best);
   return beats(best.cut.gain, node_.tallies.noise_floor) ? best.cut.gain * node_.tallies.gain_unit : 0;
 }
 
-void NodeSearch::search_one(std::uint32_t feature, LiveFeatures& live, Candidate& best) {
-  if (!searches_[0]->improve(node_, columns_, feature, settings_.direction(feature), best))
-    live.remove(feature);
-}
-
-void NodeSearch::search_in_turn(LiveFeatures& live, Candidate& best) {
+void NodeSearch::search_in_turn(std::size_t searched, LiveFeatures& live, Candidate& best) {
   // Nothing beats a split into two pure sides, and the smallest nodes nearly always have one.
   const double perfect =
       settings_.score == Score::newton ? std::numeric_limits<double>::infinity() : node_.tallies.impurity;
-  while (const auto feature = order_.next(live, settings_.features_per_node)) {
-    search_one(*feature, live, best);
-    if (!beats(perfect, best.cut.gain)) return;
+  while (!best.cut.found() || (searched < settings_.features_per_node && beats(perfect, best.cut.gain))) {
+    const auto feature = order_.next(live);
+    if (!feature) return;
+    if (searches_[0]->improve(node_, columns_, *feature, settings_.direction(*feature), best)) {
+      ++searched;
+    } else {
+      live.remove(*feature);
+    }
   }
 }
 
 // Each thread takes its features in order and keeps its own best, so the winner is the same as in turn.
-void NodeSearch::search_on_threads(LiveFeatures& live, Candidate& best) {
+// Returns how many of the features vary.
+std::size_t NodeSearch::search_on_threads(LiveFeatures& live, Candidate& best) {
   struct alignas(64) Share {
     Candidate best;
     std::size_t turn = 0;  // of its feature in the order
     std::vector<std::uint32_t> dead;
   };
   std::vector<std::uint32_t> features;
-  while (const auto feature = order_.next(live, settings_.features_per_node)) features.push_back(*feature);
+  while (features.size() < settings_.features_per_node) {
+    const auto feature = order_.next(live);
+    if (!feature) break;
+    features.push_back(*feature);
+  }
   std::vector<Share> shares(executor_.threads());
   const std::size_t run = 1 + features.size() / 256;
   executor_.for_each((features.size() + run - 1) / run, [&](std::size_t task, std::size_t thread) {
@@ -100,10 +98,13 @@ void NodeSearch::search_on_threads(LiveFeatures& live, Candidate& best) {
     }
   });
   std::ranges::sort(shares, {}, &Share::turn);
+  std::size_t varying = features.size();
   for (Share& share : shares) {
+    varying -= share.dead.size();
     for (const std::uint32_t feature : share.dead) live.remove(feature);
     if (share.best.cut.found() && beats(share.best.cut.gain, best.cut.gain)) best = std::move(share.best);
   }
+  return varying;
 }
 
 }  // namespace hornbeam

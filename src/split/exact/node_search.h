@@ -31,9 +31,8 @@ class NodeSearch {
 
  private:
   double search_by(Score score, const NodeRows& rows, std::uint64_t key, Heritage& heritage, Candidate& best);
-  void search_in_turn(LiveFeatures& live, Candidate& best);
-  void search_on_threads(LiveFeatures& live, Candidate& best);
-  void search_one(std::uint32_t feature, LiveFeatures& live, Candidate& best);
+  void search_in_turn(std::size_t searched, LiveFeatures& live, Candidate& best);
+  std::size_t search_on_threads(LiveFeatures& live, Candidate& best);
 
   const ExactSettings& settings_;
   Columns& columns_;

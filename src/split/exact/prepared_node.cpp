@@ -35,7 +35,7 @@ bool PreparedNode::prepare_classes(Score score, Kernel& kernel) {
   }
   NodeRows relabelled = rows;
   relabelled.values = indicators_.room_for(rows.size);
-  const double higher = std::max(present[0], present[1]);
+  const double higher = present[1];
   for (std::size_t i = 0; i < rows.size; ++i) relabelled.values[i] = rows.values[i] == higher ? 1 : 0;
   return prepare_two_class_gini(relabelled, kernel);
 }

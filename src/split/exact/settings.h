@@ -14,7 +14,7 @@ struct ExactSettings {
   Score score = Score::squared_error;
   std::size_t classes = 0;
   LeafMinimums minimums;
-  // A node draws this many features, and more only until one can split it.
+  // A node draws this many of the features that vary in it, and more only until one can split it.
   std::size_t features_per_node = 0;
   bool shuffle_features = false;
 

@@ -28,7 +28,7 @@ Cut SubsetSearch::search(const PreparedNode& node, const RankView& ranks, double
   } else {
     levels_.tally(node, ranks);
   }
-  if (levels_.size() < 2) return {};
+  if (levels_.size() < 2) return {.constant = true};
   const double penalty = gain_by_chance(node, ranks, levels_.size());
   const Bar bar = node.bar(penalty > 0 ? std::max(to_beat, 0.0) + penalty : to_beat);
   Cut cut;
@@ -39,7 +39,6 @@ Cut SubsetSearch::search(const PreparedNode& node, const RankView& ranks, double
   } else {
     cut = search_in_order_of_medians(node, level_of_row, bar);
   }
-  cut.possible = true;  // in a child the levels may come in another order
   if (!cut.found()) return cut;
   cut.gain -= penalty;
   list_levels(cut, listed);

@@ -10,7 +10,7 @@ namespace hornbeam {
 
 Cut Sweep::search(const PreparedNode& node, const std::uint32_t* keys, const Bar& bar) {
   sort_rows(keys, node.rows.size);
-  if (keys[arrangement_.front()] == keys[arrangement_.back()]) return {};
+  if (keys[arrangement_.front()] == keys[arrangement_.back()]) return {.constant = true};
   const auto present = std::ranges::partition_point(
       arrangement_, [keys](std::uint32_t row) { return keys[row] == kMissingRank; });
   const bool has_missing = present != arrangement_.begin();
