@@ -33,7 +33,9 @@ struct CsvOptions {
   // parsed, so that nothing in them can stop the reading: all their cells are missing.
   std::vector<std::string> unused;
   std::vector<std::string> used;
-  std::vector<std::string> expected;  // further names, such as the target's, by which to know the header
+  std::vector<std::string> expected;  // names that the header must hold, such as the target's
+  // The target, where it is known to hold classes: then every word in it is a label, even among numbers.
+  std::optional<std::string> labels;
   std::optional<std::int32_t> n_jobs;
   Monitor monitor;
 };

@@ -41,9 +41,9 @@ void Misfits::check(const Feature& feature, std::size_t rows, std::size_t fittin
   const bool other_kind = feature.kind != ColumnKind::category && fitting == 0 && count_ >= kMoreThanSlips;
   if (!mostly && !other_kind) return;
   fail(ErrorKind::data,
-       "most of column {} is unknown to the model: of {} it has {}. Is it the right column, "
+       "most of column {} is unknown to the model: it has {}, out of {}. Is it the right column, "
        "written as it was in training?",
-       quote(feature.name), counted(rows, "row"), describe(feature));
+       quote(feature.name), describe(feature), fmt::group_digits(rows));
 }
 
 void Misfits::report(const Feature& feature, Notices& notices) const {

@@ -9,7 +9,7 @@ MEGABYTE = 1 << 20
 
 
 def cap():
-    resource.setrlimit(resource.RLIMIT_AS, (1024 * MEGABYTE,) * 2)
+    resource.setrlimit(resource.RLIMIT_AS, (640 * MEGABYTE,) * 2)
     resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
 
 
@@ -41,6 +41,6 @@ def test_refusal(run, tmp_path, limit):
 
 
 def test_a_table_beyond_memory_is_an_error(run, tmp_path):
-    (tmp_path / "big.csv").write_bytes(endless(b"x,y\n", b"3,4\n"))
+    (tmp_path / "big.csv").write_bytes(endless(b"a,b,c,d,e,f,g,y\n", b",,,,,,,4\n"))
     done = run("tree", "big.csv", "--target", "y", "--n-jobs", "2", status=1, preexec_fn=cap)
     assert "memory" in done.stderr

@@ -1,7 +1,6 @@
 """Columns, levels and files, from end to end: the same values give the same model however they come."""
 
 import gzip
-import io
 import warnings
 
 import numpy as np
@@ -38,7 +37,7 @@ def fit_file(run, tmp_path, data, *flags):
 
 def scores(run, path, *flags, **options):
     output = run("predict", "model.hb", path, *flags, **options).stdout
-    return pd.read_csv(io.StringIO(output), float_precision="round_trip")["prediction"].to_numpy()
+    return pl.read_csv(output.encode(), infer_schema_length=None)["prediction"].to_numpy()
 
 
 def fit_frame(X, y, **settings):

@@ -25,7 +25,15 @@ class Finisher {
         survey_(take_survey()) {}
 
   const Survey& survey() const { return survey_; }
-  ColumnKind kind() const { return wanted_.request().kind.value_or(survey_.kind()); }
+  ColumnKind kind() const {
+    const auto is_number = [](const std::string& text) {
+      return parse_plain_number(text) || spells_no_value(text);
+    };
+    if (wanted_.is_label && wanted_.feature == nullptr && !survey_.empty() &&
+        std::ranges::all_of(raw_.texts, is_number))
+      return ColumnKind::number;
+    return wanted_.request().kind.value_or(survey_.kind());
+  }
 
   Column finish(const Table& table) {
     if (kind() != ColumnKind::category) return finish_values(table);
@@ -124,7 +132,7 @@ void check_repeats(const Reader& reader, const Schema& schema, std::span<const s
 
 Request Wanted::request() const {
   if (feature != nullptr) return {position, feature->kind};
-  return {position, as_levels ? std::optional(ColumnKind::category) : std::nullopt};
+  return {position, as_levels || is_label ? std::optional(ColumnKind::category) : std::nullopt};
 }
 
 void plan_columns(Reader& reader, std::span<const Wanted> wanted) {

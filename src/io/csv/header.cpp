@@ -61,7 +61,7 @@ class HeaderFinder {
       if (!is_full(row)) continue;
       std::unordered_set<std::string> found;
       for (const std::string_view cell : rows_[row]) {
-        if (std::string key = name_key(cell); keys.contains(key) && !is_value(cell))
+        if (std::string key = name_key(cell); keys.contains(key) && (!is_value(cell) || row == 0))
           found.insert(std::move(key));
       }
       // A title or a detail may mention a name too.

@@ -98,19 +98,40 @@ void drop_copies(const Layout& layout, const std::vector<bool>& named_by_user, s
         fmt::format("The header repeats names, so later columns are called {}.", quote_list(renamed)));
 }
 
+// Before a long file is read in vain.
+void check_expected(const Reader& reader, const CsvOptions& options) {
+  for (const std::string& name : options.expected) {
+    if (reader.layout().width() == 1 && !reader.names().try_find(name)) {
+      fail(ErrorKind::data,
+           "{} has no column {}, but only {}. If that is several names, give their --separator.",
+           reader.name(), quote(name), quote(reader.layout().names.front()));
+    }
+    if (!reader.names().try_find(name) && reader.layout().header.empty()) {
+      fail(ErrorKind::data,
+           "{} has no column {}: its first row is read as data, so its columns are x0 to x{}. "
+           "If that row holds names, give --header.",
+           reader.name(), quote(name), reader.layout().width() - 1);
+    }
+    reader.names().find(name);
+  }
+}
+
 CsvTable read_for_training(Reader& reader, const CsvOptions& options, Notices& notices) {
   const Layout& layout = reader.layout();
+  check_expected(reader, options);
   const std::vector<bool> used = mark(reader, options.used);
   const std::vector<bool> unused = mark(reader, options.unused);
   const std::vector<bool> expected = mark(reader, options.expected);
   const std::vector<bool> as_levels = mark(reader, options.categorical);
   const std::vector<bool> named_by_user = mark(reader, names_given(options));
+  const auto labels = options.labels ? reader.names().try_find(*options.labels) : std::nullopt;
   std::vector<bool> dropped(layout.width());
   dropped[0] = layout.has_index && !named_by_user[0] && layout.width() > 1;
   std::vector<Wanted> wanted;
   for (std::size_t i = 0; i < layout.width(); ++i) {
     if (expected[i] || (!dropped[i] && !unused[i] && (used[i] || options.used.empty())))
-      wanted.push_back({.position = i, .name = layout.names[i], .as_levels = as_levels[i]});
+      wanted.push_back(
+          {.position = i, .name = layout.names[i], .as_levels = as_levels[i], .is_label = labels == i});
   }
   CsvTable read = read_all_rows(reader, wanted);
   read.table.named = !layout.header.empty();

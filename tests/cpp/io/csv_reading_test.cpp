@@ -130,6 +130,19 @@ TEST_F(CsvReading, KnowsMissingFromLevels) {
   EXPECT_EQ(read("a,b,c\n-999,NA,007\n1,oak,NA\n"), "a=_|1 b='NA'|'oak' c='007'|_");
 }
 
+TEST_F(CsvReading, AWordAmongLabelsIsALabel) {
+  options.labels = "y";
+  EXPECT_EQ(read("x,y\n0,1\n0,1.0\n0,other\n0,1\n0,NA\n"), "x=0|0|0|0|0 y='1'|'1'|'other'|'1'|_");
+  EXPECT_EQ(read("x,y\n0,1\n0,2.0\n0,NA\n"), "x=0|0|0 y=1|2|_");
+}
+
+TEST_F(CsvReading, AnAbsentTargetNamesTheLikelyCause) {
+  options.expected = {"y"};
+  EXPECT_THAT(refusal("x y\n1 2\n"), HasSubstr("--separator"));
+  EXPECT_THAT(refusal(kRows), HasSubstr("--header"));
+  EXPECT_THAT(refusal("x,z\n1,2\n"), HasSubstr("t.csv has no column 'y'"));
+}
+
 TEST_F(CsvReading, RefusesWhatItCannotReadByLine) {
   EXPECT_THAT(refusal(""), HasSubstr("t.csv is empty"));
   EXPECT_THAT(refusal("a,b\n"), HasSubstr("no rows"));
