@@ -31,6 +31,7 @@ struct Schema {
   Task task = Task::regression;
   LabelType label_type = LabelType::text;
   std::vector<std::string> classes;  // ascending: by value for integers and booleans, else by bytes
+  bool absent_is_missing = false;    // in a sparse column, as a model imported from XGBoost has it
 };
 
 }  // namespace hornbeam

@@ -82,6 +82,11 @@ void BoundTable::translate(const Feature& feature, Source& source, Notices& noti
 
 void BoundTable::read(std::size_t feature, std::size_t begin, std::span<double> out) const {
   const Source& source = sources_[feature];
+  if (const auto* sparse =
+          schema_->absent_is_missing ? std::get_if<Sparse>(&source.column->cells) : nullptr) {
+    read_sparse(*sparse, begin, kMissing, out);
+    return;
+  }
   if (source.column->kind != ColumnKind::category) {
     source.column->read(begin, out);
     return;
@@ -96,6 +101,7 @@ void BoundTable::read(std::size_t feature, std::size_t begin, std::span<double> 
 
 const Cells* BoundTable::plain_cells(std::size_t feature) const {
   const Column& column = *sources_[feature].column;
+  if (schema_->absent_is_missing && std::holds_alternative<Sparse>(column.cells)) return nullptr;
   return column.kind == ColumnKind::category ? nullptr : &column.cells;
 }
 

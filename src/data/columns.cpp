@@ -1,5 +1,6 @@
 #include "data/columns.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/fail.h"
@@ -19,6 +20,13 @@ bool has_values(const Column& column) {
     if (!std::isnan(cell)) return true;
   }
   return false;
+}
+
+void read_sparse(const Sparse& cells, std::size_t begin, double absent, std::span<double> out) {
+  std::ranges::fill(out, absent);
+  auto row = std::ranges::lower_bound(cells.rows, static_cast<std::int32_t>(begin));
+  for (; row != cells.rows.end() && static_cast<std::size_t>(*row) < begin + out.size(); ++row)
+    out[static_cast<std::size_t>(*row) - begin] = cells.values[row - cells.rows.begin()];
 }
 
 std::vector<double> read_all(const Column& column) {

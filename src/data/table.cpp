@@ -6,6 +6,7 @@
 #include <limits>
 #include <utility>
 
+#include "data/columns.h"
 #include "data/names.h"
 #include "hornbeam/dictionary.h"
 
@@ -31,10 +32,7 @@ void read_cells(const Strided<T>& cells, std::size_t begin, std::span<double> ou
 }
 
 void read_cells(const Sparse& cells, std::size_t begin, std::span<double> out) {
-  std::ranges::fill(out, 0.0);
-  auto row = std::ranges::lower_bound(cells.rows, static_cast<std::int32_t>(begin));
-  for (; row != cells.rows.end() && static_cast<std::size_t>(*row) < begin + out.size(); ++row)
-    out[static_cast<std::size_t>(*row) - begin] = cells.values[row - cells.rows.begin()];
+  read_sparse(cells, begin, 0, out);
 }
 
 class RowTaker {

@@ -20,7 +20,7 @@ struct Wanted {
   std::string name;
   bool as_levels = false;            // the user has asked for categories
   const Feature* feature = nullptr;  // what the model knows of it, if anything
-  bool is_label = false;  // so an unknown level is not missing, but an error for the caller to name
+  bool is_label = false;  // no text in it is a stray word, and an unknown one is for the caller to refuse
 
   std::optional<LevelMatcher> matcher;
   Misfits misfits;

@@ -133,6 +133,9 @@ TEST_F(SchemaTest, AnImpliedZeroIsZero) {
   const std::vector<double> values = {5, 7};
   const Table table{{{.name = "s", .rows = 4, .cells = Sparse{rows, values.data()}}}};
   EXPECT_EQ(ask(train(table.columns), table.columns), "s=0|5|0|7");
+  Schema imported = train(table.columns);
+  imported.absent_is_missing = true;
+  EXPECT_EQ(ask(imported, table.columns), "s=_|5|_|7");
   const Table taken = take_rows(table, std::vector<std::uint32_t>{3, 0, 3, 1});
   EXPECT_EQ(table_text(taken), "s=7|0|7|5");
   EXPECT_TRUE(std::holds_alternative<Sparse>(taken.columns[0].cells));
