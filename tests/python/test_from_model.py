@@ -181,6 +181,38 @@ def test_xgboost_levels_beyond_ascii_must_be_given():
     assert_same(source, hb.from_model(source, categories={"tree": X.tree.cat.categories}), X)
 
 
+@pytest.mark.parametrize(
+    "source", [tree.DecisionTreeRegressor(), lgb.LGBMRegressor(**LIGHT), xgb.XGBRegressor(**XGB)]
+)
+def test_dummy_columns_and_other_types_of_number(source):
+    X, y = table(categories=True)
+    X = pd.get_dummies(X).astype({"a": "float32", "b": "Int64"})
+    source = clone(source).fit(X, y)
+    assert_same(source, hb.from_model(source), X)
+
+
+def test_lightgbm_with_ordered_and_numbered_categories_must_be_told_which_is_which():
+    X, y = table(categories=True)
+    X = X.assign(
+        b=(X.b + 3).astype(int), c=pd.cut(X.c, 3, labels=["lo", "mid", "hi"]), code=X.code.cat.as_ordered()
+    )
+    source = lgb.LGBMRegressor(**LIGHT).fit(X, y, categorical_feature=["b", "tree"])
+    with pytest.raises(ValueError, match="Say which columns"):
+        hb.from_model(source)
+    categories = {name: X[name].cat.categories for name in X.select_dtypes("category")}
+    assert_same(source, hb.from_model(source, categories=categories), X)
+
+
+@pytest.mark.parametrize("level", [None, ""])
+def test_refuses_a_level_that_is_a_missing_value_here(level):
+    X = pd.DataFrame({"x": pd.Series(["a", level] * 30, dtype=object)})
+    source = ensemble.HistGradientBoostingRegressor(max_iter=1, categorical_features=["x"]).fit(
+        X, [0, 1] * 30
+    )
+    with pytest.raises(ValueError, match=f"the level {level!r} of column 'x'"):
+        hb.from_model(source)
+
+
 def test_lightgbm_names_with_spaces_find_their_columns():
     X, y = table()
     X.columns = ["unit price", "b", "c_d"]

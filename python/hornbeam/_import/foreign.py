@@ -95,6 +95,13 @@ class ForeignModel:
     @property
     def level_texts(self) -> dict[int, list[str]]:
         """The levels as the core spells them."""
+        for column, levels in self.levels.items():
+            for level in levels:
+                if level is None or level == "":
+                    refuse(
+                        f"the level {level!r} of column {self.columns[column]!r}",
+                        "Here it is a missing value.",
+                    )
         return {column: [_text(level) for level in levels] for column, levels in self.levels.items()}
 
 
@@ -118,5 +125,7 @@ def given_levels(
     positions |= {names[at]: at for at in categorical} if names else {}
     for key in categories:
         if key not in positions:
-            raise ValueError(f"categories names {key!r}, which the model does not treat as a category.")
+            raise ValueError(
+                f"categories names {key!r}, which is not a column that can have levels in this model."
+            )
     return {positions[key]: list(levels) for key, levels in categories.items()}

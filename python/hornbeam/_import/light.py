@@ -144,16 +144,27 @@ def _levels(
     codes = {at: list(map(int, info.split(":"))) for at, info in enumerate(infos) if info[0] not in "[n"}
     declared = {int(at) for at in parameters.get("categorical_feature", "").split(",") if at.isdigit()}
     categorical = sorted(declared | codes.keys())
-    given = given_levels(categories, result.names, categorical)
-    if not from_pandas:
-        return _number_codes(result, {at: codes.get(at, []) for at in categorical if at not in given}) | given
+    given = given_levels(categories, result.names, range(result.width))
     # LightGBM keeps the levels of the frame's categorical columns, but not which columns those were.
-    if len(from_pandas) != len(categorical):
-        refuse(
-            "a LightGBM model whose categorical features are not just its data frame's unordered categories",
-            "It does not record which column each list of levels belongs to.",
-        )
-    return dict(zip(categorical, from_pandas, strict=True)) | given
+    if from_pandas and len(given) < len(from_pandas):
+        if len(from_pandas) != len(categorical):
+            refuse(
+                "a LightGBM model whose categorical features are not its frame's unordered categories",
+                "Say which columns were categories: categories={name: X[name].cat.categories for name in "
+                'X.select_dtypes("category")}.',
+            )
+        given = dict(zip(categorical, from_pandas, strict=True)) | given
+    _order_to_sets(result, given)
+    return _number_codes(result, {at: codes[at] for at in codes.keys() - given}) | given
+
+
+def _order_to_sets(result: ForeignModel, levels: dict[int, Sequence[Any]]) -> None:
+    """LightGBM splits an ordered category by a threshold on its codes."""
+    for tree in result.trees:
+        for node in np.flatnonzero((tree.left >= 0) & np.isin(tree.column, list(levels))).tolist():
+            if node not in tree.left_levels:
+                codes = range(len(levels[int(tree.column[node])]))
+                tree.left_levels[node] = [code for code in codes if code <= tree.threshold[node]]
 
 
 def _number_codes(result: ForeignModel, codes: dict[int, list[int]]) -> dict[int, Sequence[Any]]:

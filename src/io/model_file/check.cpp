@@ -13,6 +13,7 @@
 #include "data/limits.h"
 #include "data/number_text.h"
 #include "hornbeam/model_file.h"
+#include "hornbeam/text.h"
 
 namespace hornbeam {
 namespace {
@@ -58,7 +59,7 @@ void check_schema(const Schema& schema) {
   for (const Feature& feature : schema.features) {
     require(feature.column < taken.size() && !taken[feature.column], "a feature has no column of its own");
     taken[feature.column] = true;
-    require(is_utf8(feature.name), "a feature's name is not UTF-8");
+    require(feature.name == schema.columns[feature.column], "a feature is not named as its column is");
     require(feature.kind == ColumnKind::category || feature.levels.empty(), "a numeric feature has levels");
     require(distinct_utf8(feature.levels), "a feature's levels are not distinct UTF-8 texts");
   }
@@ -220,8 +221,14 @@ class TreeCheck {
   std::size_t terms_used_ = 0;
 };
 
+// Unlike users' names, these are printed as they are.
+void check_metric(const std::string& name) {
+  require(terminal_safe(name) == name, "a metric's name holds control codes");
+}
+
 void check_pruning(const Model& model, const Pruning& pruning) {
   require(model.parameters.learner == Learner::tree, "an ensemble has a pruning path");
+  check_metric(pruning.metric);
   require(!std::isnan(pruning.alpha.value_or(0)), "the pruning λ is not a number");
   for (std::size_t i = 0; i < pruning.path.size(); ++i) {
     const PruningStep& step = pruning.path[i];
@@ -237,7 +244,10 @@ void check_record(const Model& model) {
   const std::size_t features = model.schema.features.size();
   require(record.importances.size() == features && none_missing(record.importances),
           "there is not one importance for each feature");
+  for (const Figure& figure : record.figures) check_metric(figure.metric);
+  for (const Curve& curve : record.curves) check_metric(curve.metric);
   if (record.oob_importance) {
+    check_metric(record.oob_importance->metric);
     require(record.oob_importance->mean.size() == features &&
                 record.oob_importance->standard_error.size() == features,
             "there is not one out-of-bag importance for each feature");

@@ -172,6 +172,7 @@ TEST(CheckModel, NamesEachBrokenInvariant) {
       {"statistics", [](Model& m) { m.record.pruning->full_tree->statistics.pop_back(); }},
       {"out of order", [](Model& m) { m.record.pruning->path[0].alpha = 1; }},
       {"importance", [](Model& m) { m.record.importances.clear(); }},
+      {"control codes", [](Model& m) { m.record.figures[0].metric = "\x1b[2J"; }},
       {"link", [](Model& m) { m.link = Link::logistic; }},
       {"rounds", [](Model& m) { m.trees_per_round = 0; }},
       {"no column", [](Model& m) { m.schema.features[0].column = 6; }},
