@@ -13,6 +13,9 @@ namespace {
 
 // Plans are kept for the sake of small batches, up to this size. The rest are made anew for each block.
 constexpr std::size_t kMostBytesKept = std::size_t{128} << 20;
+constexpr std::size_t kNodesKept = kMostBytesKept / sizeof(ShapBranch);
+// An interrupt is noticed between trees, so one tree may take a block no more than a fraction of a second.
+constexpr std::size_t kMostVisitsATree = std::size_t{1} << 27;
 constexpr std::size_t kLeastRowsForLanes = 3;
 constexpr std::size_t kMostBytesABlock = std::size_t{4} << 20;
 
@@ -67,7 +70,8 @@ class ShapPlans {
   // Large blocks spread the cost of making plans; small ones keep their cells in the cache.
   BlockPlan blocks(std::size_t rows) const {
     const std::size_t bytes_a_row = (used_.size() + 1) * (1 + explained_width(model_)) * sizeof(double);
-    const std::size_t most = nodes_ < 1'000'000 ? 256 : 2048;
+    const std::size_t prompt = kMostVisitsATree * model_.trees.size() / (nodes_ + 1);
+    const std::size_t most = nodes_ < kNodesKept ? 256 : std::clamp<std::size_t>(prompt, 32, 2048);
     return {rows, std::clamp<std::size_t>(kMostBytesABlock / bytes_a_row, kShapLanes, most),
             0.5 * static_cast<double>(nodes_), "Explaining"};
   }
