@@ -1,6 +1,7 @@
 #include "data/ranks.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "data/ranker.h"
 
@@ -51,6 +52,20 @@ std::size_t columns_read_together(const BoundTable& table, std::size_t threads) 
   if (cells == nullptr || !std::visit(is_strided, *cells)) return 1;
   return std::clamp<std::size_t>(
       std::min(kMostCells / table.rows(), table.schema().features.size() / threads / 2), 1, 8);
+}
+
+void index_listings(RankedTable& table) {
+  std::vector<std::size_t>& starts = table.listing_starts;
+  starts.assign(table.rows + 1, 0);
+  for (const RankedColumn& column : table.columns) {
+    for (const std::uint32_t row : column.listed_rows) ++starts[row];
+  }
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  table.listing_columns.resize(starts.back());
+  for (std::uint32_t feature = 0; feature < table.columns.size(); ++feature) {
+    for (const std::uint32_t row : table.columns[feature].listed_rows)
+      table.listing_columns[--starts[row]] = feature;
+  }
 }
 
 }  // namespace
@@ -107,6 +122,7 @@ RankedTable rank_table(const BoundTable& table, Executor& executor) {
     }
     executor.advance(last - first);
   });
+  if (ranked.has_sparse_columns()) index_listings(ranked);
   return ranked;
 }
 

@@ -53,6 +53,10 @@ struct RankedTable {
   std::size_t rows = 0;
   std::vector<RankedColumn> columns;  // one for each feature of the schema
 
+  // With sparse columns: those that list row r are listing_columns[listing_starts[r], listing_starts[r + 1]).
+  std::vector<std::size_t> listing_starts;
+  std::vector<std::uint32_t> listing_columns;
+
   bool has_sparse_columns() const;
   std::size_t bytes_per_row() const;
 };

@@ -8,6 +8,7 @@
 #include "hornbeam/metrics.h"
 #include "loss/deviance.h"
 #include "loss/metrics.h"
+#include "model/walk_together.h"
 
 namespace hornbeam {
 namespace {
@@ -23,26 +24,6 @@ struct CurvePoint {
   double loss = 0;
   double weight = 0;
 };
-
-// Walks several rows at once, so that their cache misses overlap.
-void find_leaves(const Tree& tree, const double* cells, std::size_t features,
-                 std::span<const std::uint32_t> rows, std::vector<std::uint32_t>& leaves) {
-  leaves.assign(rows.size(), 0);
-  std::vector<std::uint32_t> walking(tree.nodes[0].is_leaf() ? 0 : rows.size());
-  std::iota(walking.begin(), walking.end(), 0);
-  while (!walking.empty()) {
-    for (const std::uint32_t i : walking) {
-      const Node& node = tree.nodes[leaves[i]];
-      leaves[i] = node.first_child() + tree.child(node, cells + rows[i] * features);
-    }
-    std::size_t kept = 0;
-    for (const std::uint32_t i : walking) {
-      walking[kept] = i;
-      kept += tree.nodes[leaves[i]].is_leaf() ? 0 : 1;
-    }
-    walking.resize(kept);
-  }
-}
 
 class BlockScorer {
  public:
@@ -68,7 +49,9 @@ class BlockScorer {
       count += left_out[block_.begin + i] ? 1 : 0;
     }
     rows_.resize(count);
-    find_leaves(tree, cells_.data(), bagged_.set.table.columns.size(), rows_, leaves_);
+    leaves_.assign(count, 0);
+    const std::size_t features = bagged_.set.table.columns.size();
+    walk_together(tree, [&](std::size_t i) { return &cells_[rows_[i] * features]; }, leaves_, walking_);
     for (std::size_t i = 0; i < count; ++i) add_vote(rows_[i], tree.value(leaves_[i]));
     // Summed afresh, as a loss can be huge after one tree and ordinary after the next.
     return {std::reduce(losses_.begin(), losses_.end()), weight_};
@@ -102,6 +85,7 @@ class BlockScorer {
   double weight_ = 0;
   std::vector<std::uint32_t> rows_;
   std::vector<std::uint32_t> leaves_;
+  std::vector<std::uint32_t> walking_;
 };
 
 std::vector<std::vector<bool>> rows_left_out(const Bootstrap& bootstrap, std::size_t trees,

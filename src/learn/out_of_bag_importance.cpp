@@ -6,83 +6,107 @@
 
 #include "base/random.h"
 #include "learn/out_of_bag.h"
+#include "model/walk_together.h"
 #include "refine/held_out_loss.h"
 
 namespace hornbeam {
 namespace {
 
+// A row with one feature's value taken from another row.
 struct ShuffledRow {
-  RankedRow own;
-  RankedRow donor;
-  std::uint32_t shuffled;
-  double operator[](std::uint32_t feature) const {
-    return feature == shuffled ? donor[feature] : own[feature];
-  }
+  const double* cells = nullptr;
+  std::uint32_t feature = 0;
+  double donated = 0;
+  double operator[](std::uint32_t wanted) const { return *(wanted == feature ? &donated : cells + wanted); }
 };
 
+// The rows left out come in random order and are taken a block at a time, so a row's neighbours in its block
+// are donors as random as any.
 class TreeShuffler {
  public:
   TreeShuffler(const BaggedRows& bagged, const Tree& tree, std::size_t number)
-      : bagged_(bagged), tree_(tree), key_(subkey(bagged.bootstrap.key(number), ~0ULL)) {
+      : bagged_(bagged),
+        tree_(tree),
+        features_(bagged.set.table.columns.size()),
+        random_(subkey(bagged.bootstrap.key(number), ~0ULL)) {
     std::vector<std::uint32_t> draws;
     bagged.bootstrap.draw(number, draws);
     for (std::uint32_t row = 0; row < draws.size(); ++row) {
       if (draws[row] == 0 && bagged.set.counts(row)) rows_.push_back(row);
     }
-    donors_ = rows_;
-    Random(key_).shuffle(std::span(donors_));
+    random_.shuffle(std::span(rows_));
   }
 
   // By feature; empty where the tree left no row out.
   std::vector<double> rises(Executor& executor) {
+    constexpr std::size_t kRowsInBlock = 128;
     if (rows_.empty()) return {};
-    rises_.assign(bagged_.set.table.columns.size(), 0);
-    last_shuffled_for_.assign(rises_.size(), rows_.size());
-    double weight = 0;
-    for (std::size_t i = 0; i < rows_.size(); ++i) {
-      add_row(i);
-      weight += bagged_.set.targets.weight(rows_[i]);
-      if (i % 1024 == 0) executor.checkpoint();
+    rises_.assign(features_, 0);
+    const std::size_t blocks = (rows_.size() + kRowsInBlock - 1) / kRowsInBlock;
+    for (std::size_t block = 0; block < blocks; ++block) {
+      const std::size_t begin = rows_.size() * block / blocks;
+      add_block(std::span(rows_).subspan(begin, rows_.size() * (block + 1) / blocks - begin));
+      executor.checkpoint();
     }
+    double weight = 0;
+    for (const std::uint32_t row : rows_) weight += bagged_.set.targets.weight(row);
     for (double& rise : rises_) rise /= weight;
     return std::move(rises_);
   }
 
  private:
-  void add_row(std::size_t i) {
-    path_.clear();
-    walk_down(tree_, RankedRow{bagged_.set.table, rows_[i]},
-              [this](std::uint32_t node) { path_.push_back(node); });
-    const double loss = bagged_.loss(rows_[i], tree_.value(path_.back()), 1);
-    for (std::size_t step = 0; step + 1 < path_.size(); ++step) {
-      const Node& node = tree_.nodes[path_[step]];
-      if (node.kind() != NodeKind::oblique) {
-        shuffle(i, node.feature(), path_[step], loss);
-        continue;
-      }
-      for (const auto& term : tree_.projections[node.index()].terms)
-        shuffle(i, term.feature, path_[step], loss);
+  void add_block(std::span<const std::uint32_t> rows) {
+    double* cells = cells_.room_for(rows.size() * features_);
+    for (std::size_t feature = 0; feature < features_; ++feature) {
+      const RankedColumn& column = bagged_.set.table.columns[feature];
+      for (std::size_t i = 0; i < rows.size(); ++i) cells[i * features_ + feature] = column.value(rows[i]);
+    }
+    last_shuffled_for_.assign(features_, rows.size());
+    shuffled_.clear();
+    nodes_.clear();
+    std::vector<std::uint32_t> leaves(rows.size());
+    std::vector<std::size_t> ends(rows.size());  // of each row's run in `shuffled_`
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      walk_down(tree_, cells + i * features_,
+                [&](std::uint32_t node) { shuffle_at(leaves[i] = node, i, rows.size()); });
+      ends[i] = shuffled_.size();
+    }
+    walk_together(
+        tree_, [this](std::size_t j) -> const ShuffledRow& { return shuffled_[j]; }, nodes_, walking_);
+    for (std::size_t i = 0, j = 0; i < rows.size(); ++i) {
+      const auto loss_at = [&](std::uint32_t leaf) { return bagged_.loss(rows[i], tree_.value(leaf), 1); };
+      const double loss = loss_at(leaves[i]);
+      for (; j < ends[i]; ++j)
+        rises_[shuffled_[j].feature] += bagged_.set.targets.weight(rows[i]) * (loss_at(nodes_[j]) - loss);
     }
   }
 
-  void shuffle(std::size_t i, std::uint32_t feature, std::uint32_t from, double loss) {
-    if (std::exchange(last_shuffled_for_[feature], i) == i) return;
-    const RankedTable& table = bagged_.set.table;
-    // Each feature takes the one shuffled list from a different start.
-    const std::uint32_t donor = donors_[(i + (subkey(key_, feature) >> 1)) % donors_.size()];
-    const std::uint32_t leaf = tree_.find_leaf(ShuffledRow{{table, rows_[i]}, {table, donor}, feature}, from);
-    if (leaf == path_.back()) return;
-    rises_[feature] +=
-        bagged_.set.targets.weight(rows_[i]) * (bagged_.loss(rows_[i], tree_.value(leaf), 1) - loss);
+  // Starts a walk from this node for each of its features that the row's path has not tested yet.
+  void shuffle_at(std::uint32_t at, std::size_t i, std::size_t rows) {
+    const auto shuffle = [&](std::uint32_t feature) {
+      if (std::exchange(last_shuffled_for_[feature], i) == i) return;
+      shuffled_.push_back(
+          {&cells_[i * features_], feature, cells_[random_.below(rows) * features_ + feature]});
+      nodes_.push_back(at);
+    };
+    const Node& node = tree_.nodes[at];
+    if (node.kind() == NodeKind::oblique) {
+      for (const auto& term : tree_.projections[node.index()].terms) shuffle(term.feature);
+    } else if (!node.is_leaf()) {
+      shuffle(node.feature());
+    }
   }
 
   const BaggedRows& bagged_;
   const Tree& tree_;
-  std::uint64_t key_;
+  std::size_t features_;
+  Random random_;
   std::vector<std::uint32_t> rows_;
-  std::vector<std::uint32_t> donors_;
-  std::vector<std::uint32_t> path_;
+  Buffer<double> cells_;
   std::vector<std::size_t> last_shuffled_for_;
+  std::vector<ShuffledRow> shuffled_;
+  std::vector<std::uint32_t> nodes_;
+  std::vector<std::uint32_t> walking_;
   std::vector<double> rises_;
 };
 

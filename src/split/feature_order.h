@@ -19,6 +19,10 @@ class LiveFeatures {
   void assign_all(std::size_t features) { words_.assign((features + 63) / 64, ~0ULL); }
   bool contains(std::uint32_t feature) const { return (words_[feature / 64] >> feature % 64 & 1) != 0; }
   void remove(std::uint32_t feature) { words_[feature / 64] &= ~(1ULL << feature % 64); }
+  void add(std::uint32_t feature) { words_[feature / 64] |= 1ULL << feature % 64; }
+  void keep_only(const LiveFeatures& others) {
+    for (std::size_t i = 0; i < words_.size(); ++i) words_[i] &= others.words_[i];
+  }
 
   // The first live feature from this one on; past the last feature if there is none.
   std::size_t first_from(std::size_t feature) const {
