@@ -41,7 +41,7 @@ struct Contender {
   Evaluation evaluation;
 };
 
-struct Comparison {
+struct ModelComparison {
   // Positions among the contenders. From the tree on they are the *learners*.
   static constexpr std::size_t kConstant = 0;
   static constexpr std::size_t kLinear = 1;
@@ -69,6 +69,6 @@ struct Comparison {
 
 // `settings` are a tree's, of which only those that concern every learner may be set: `exposure`, a Poisson
 // `criterion`, `categorical_features`, `random_state` and `n_jobs`; and `cv`, as the number of folds.
-Comparison compare(const Dataset& data, const Parameters& settings, const CompareOptions& options = {});
+ModelComparison compare(const Dataset& data, const Parameters& settings, const CompareOptions& options = {});
 
 }  // namespace hornbeam

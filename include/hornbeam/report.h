@@ -20,13 +20,13 @@ struct Source {
 std::string report(const Predictor& predictor, const Dataset& data, std::optional<Sample> sample = {},
                    const Source& source = {}, const PredictOptions& options = {});
 
-std::string report(const Comparison& comparison, const Source& source = {},
+std::string report(const ModelComparison& comparison, const Source& source = {},
                    const PredictOptions& options = {});
 
 // Two sentences: which model is best and whether it beats the linear one, and what the small tree gives up.
-std::string verdict(const Comparison& comparison);
+std::string verdict(const ModelComparison& comparison);
 
 // The table and the verdict, for a terminal.
-std::string to_text(const Comparison& comparison);
+std::string to_text(const ModelComparison& comparison);
 
 }  // namespace hornbeam

@@ -20,9 +20,9 @@ namespace {
 
 constexpr std::array kNames{"constant", "linear", "tree", "bagging", "forest", "boosting"};
 constexpr std::size_t kContenders = kNames.size();
-constexpr std::size_t kConstant = Comparison::kConstant;
-constexpr std::size_t kLinear = Comparison::kLinear;
-constexpr std::size_t kTree = Comparison::kTree;
+constexpr std::size_t kConstant = ModelComparison::kConstant;
+constexpr std::size_t kLinear = ModelComparison::kLinear;
+constexpr std::size_t kTree = ModelComparison::kTree;
 constexpr std::array kLearners{Learner::tree, Learner::bagging, Learner::forest, Learner::boosting};
 // Past this, more trees lower a forest's loss by far less than the noise of a comparison.
 constexpr std::uint32_t kForestSize = 100;
@@ -110,8 +110,8 @@ class Contest {
   }
 
   void cross_validate();
-  void refit(Comparison& comparison);
-  void keep_examples(Comparison& comparison) const;
+  void refit(ModelComparison& comparison);
+  void keep_examples(ModelComparison& comparison) const;
   Scored scored(std::size_t contender) const { return {settings_, targets_, predictions_[contender]}; }
   std::size_t folds() const { return folds_.size(); }
 
@@ -214,7 +214,7 @@ void Contest::cross_validate() {
   });
 }
 
-void Contest::refit(Comparison& comparison) {
+void Contest::refit(ModelComparison& comparison) {
   comparison.linear = fit_linear(*data_, schema_, counts(), executor_);
   for (std::size_t contender = kTree; contender < kContenders; ++contender) {
     if (contender != kTree && contender != comparison.best_learner && !options_->keep_models) continue;
@@ -223,7 +223,7 @@ void Contest::refit(Comparison& comparison) {
   }
 }
 
-void Contest::keep_examples(Comparison& comparison) const {
+void Contest::keep_examples(ModelComparison& comparison) const {
   const Scored best = scored(comparison.best);
   std::vector<std::uint32_t> rows;
   best.for_each_row([&](std::size_t row, double) { rows.push_back(static_cast<std::uint32_t>(row)); });
@@ -236,7 +236,7 @@ void Contest::keep_examples(Comparison& comparison) const {
   }
 }
 
-std::string describe(std::size_t contender, const Comparison& comparison) {
+std::string describe(std::size_t contender, const ModelComparison& comparison) {
   constexpr std::array kLinearNames{"least squares", "logistic regression", "multinomial regression",
                                     "Poisson regression"};
   const Schema& schema = comparison.linear.schema;
@@ -253,9 +253,9 @@ std::string describe(std::size_t contender, const Comparison& comparison) {
 
 }  // namespace
 
-Comparison compare(const Dataset& data, const Parameters& settings, const CompareOptions& options) {
+ModelComparison compare(const Dataset& data, const Parameters& settings, const CompareOptions& options) {
   check_settings(settings);
-  Comparison comparison{.rows = data.features.rows(), .random_state = settings.random_state};
+  ModelComparison comparison{.rows = data.features.rows(), .random_state = settings.random_state};
   Contest contest(data, settings, options, comparison.notices);
   contest.cross_validate();
   comparison.folds = contest.folds();

@@ -19,7 +19,7 @@ std::string pruning_chart(const Model& model, const Pruning& pruning);
 std::string curves_chart(const Model& model);
 std::string importance_chart(const Model& model);
 std::string permutation_chart(const Schema& schema, const PermutationImportance& importance, Sample sample);
-std::string comparison_chart(const Comparison& comparison);
+std::string comparison_chart(const ModelComparison& comparison);
 
 // As many rows as a chart can show, all with some weight.
 struct Examples {

@@ -48,14 +48,17 @@ ClassColours::ClassColours(std::span<const double> priorities) : colours_(priori
   // In the classes' own order, so that a class has one colour in every picture.
   std::ranges::sort(chosen);
   for (std::size_t i = 0; i < chosen.size(); ++i) colours_[chosen[i]] = kSeries[i];
+  if (colours_.size() == 2 && priorities[0] < 0.4 * (priorities[0] + priorities[1]))
+    std::swap(colours_[0], colours_[1]);
 }
 
 Colour ClassColours::blend(std::span<const double> shares) const {
-  constexpr Colour kUndecided{0xd9d9d6};
-  const auto leader = std::ranges::max_element(shares);
-  const double even = 1 / static_cast<double>(shares.size());
-  const double lead = shares.size() > 1 ? (*leader - even) / (1 - even) : 1;
-  return mix(kUndecided, colours_[static_cast<std::size_t>(leader - shares.begin())], lead);
+  constexpr Colour kUndecided{0xcbcbc8};
+  const auto leader = static_cast<std::size_t>(std::ranges::max_element(shares) - shares.begin());
+  double runner_up = 0;
+  for (std::size_t i = 0; i < shares.size(); ++i)
+    runner_up = std::max(runner_up, i == leader ? 0 : shares[i]);
+  return mix(kUndecided, colours_[leader], shares[leader] - runner_up);
 }
 
 }  // namespace hornbeam

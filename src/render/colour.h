@@ -36,10 +36,13 @@ Colour series_colour(std::size_t position);
 
 class ClassColours {
  public:
-  // Where classes outnumber colours, those of the highest priority get one and the rest share grey.
+  // Where classes outnumber colours, those of the highest priority get one and the rest share grey. Of two
+  // classes the second gets the warm colour, unless the first is clearly the rare event.
   explicit ClassColours(std::span<const double> priorities);
 
   Colour operator[](std::size_t position) const { return colours_[position]; }
+  // Of two classes, the one with the warm colour.
+  std::size_t event() const { return colours_.front() == kVermilion ? 0 : 1; }
   // The leading class's colour, fading to a neutral as its lead shrinks.
   Colour blend(std::span<const double> shares) const;
 

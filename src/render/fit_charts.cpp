@@ -164,7 +164,7 @@ std::string permutation_chart(const Schema& schema, const PermutationImportance&
 }
 
 // Each interval is that of the difference from the best, drawn around the contender's own loss.
-std::string comparison_chart(const Comparison& comparison) {
+std::string comparison_chart(const ModelComparison& comparison) {
   const double best = comparison.contenders[comparison.best].loss;
   std::vector<std::string> names;
   Extent losses;

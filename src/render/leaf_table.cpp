@@ -33,7 +33,9 @@ LeafTable::LeafTable(const Outline& outline, const Wording& wording, const Shadi
   const auto title = [](const std::string& text) { return wrap(text, kNoteFont, 110); };
   badge_.title = title("leaf");
   prediction_.title = title(outline.value_title());
-  if (shares) share_.title = title(outline.schema().classes.size() == 2 ? outline.class_name(1) : "share");
+  if (shares)
+    share_.title =
+        title(outline.schema().classes.size() == 2 ? outline.class_name(shading.classes().event()) : "share");
   rows_.title = title(outline.counts_rows() ? "rows" : "weight");
   if (outline.has_exposure()) exposure_.title = title("exposure");
   bar_.width = shares ? 110 : 170;
@@ -70,10 +72,11 @@ Label LeafTable::prediction(const Entry& tip) const {
   return wrap(outline_->prediction(tip.node), {13, colour, !tip.folded()}, 170);
 }
 
-// Of two classes always the second's, so that the column reads as one probability; else the predicted one's.
+// Of two classes always the event's, so that the column reads as one probability; else the predicted one's.
 std::string LeafTable::share_text(std::uint32_t node) const {
   const auto shares = outline_->value(node);
-  return format_percent(shares[shares.size() == 2 ? 1 : outline_->best_class(node)]);
+  return format_percent(
+      shares[shares.size() == 2 ? shading_->classes().event() : outline_->best_class(node)]);
 }
 
 Extent LeafTable::interval(std::uint32_t node) const {
@@ -160,7 +163,9 @@ void LeafTable::draw_shares(Canvas& canvas, std::uint32_t node, Point left) cons
   constexpr double kHeight = 13;
   const auto shares = outline_->value(node);
   canvas.rect({left.x, left.y - kHeight / 2, bar_.width, kHeight}, {.fill = kOtherClasses});
-  for (std::size_t i = 0; i < shares.size(); ++i) {
+  const std::size_t first = shares.size() == 2 ? shading_->classes().event() : 0;
+  for (std::size_t turn = 0; turn < shares.size(); ++turn) {
+    const std::size_t i = (first + turn) % shares.size();
     const Colour colour = shading_->classes()[i];
     if (shares[i] <= 0 || colour == kOtherClasses) continue;
     canvas.rect({left.x, left.y - kHeight / 2, bar_.width * shares[i], kHeight}, {.fill = colour});

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <optional>
 
 #include "hornbeam/render.h"
 #include "hornbeam/text.h"
@@ -41,6 +42,18 @@ double without_noise(double threshold, double margin) {
   const double shift = std::abs(clean - threshold);
   const bool is_noise = shift <= 2 * std::numeric_limits<double>::epsilon() * std::abs(threshold);
   return is_noise && (std::isnan(margin) || shift < margin) ? clean : threshold;
+}
+
+// A library that compares in single precision is imported with thresholds at the points where rounding to a
+// float changes, such as 2.4499999284744263 for its 2.45. It never told such close values apart.
+std::optional<double> as_single_precision(double threshold) {
+  if (!(std::abs(threshold) < 1e6)) return std::nullopt;
+  const auto nearest = static_cast<float>(threshold);
+  const double step = std::abs(
+      static_cast<double>(std::nextafter(nearest, threshold < nearest ? -HUGE_VALF : HUGE_VALF)) - nearest);
+  const bool at_a_change = std::abs(2 * std::abs(threshold - nearest) - step) < 1e-6 * step;
+  const double decimal = round_to_digits(threshold, kReadableDigits + 2);
+  return at_a_change && std::abs(decimal - threshold) <= 2 * step ? std::optional(decimal) : std::nullopt;
 }
 
 }  // namespace
@@ -102,6 +115,9 @@ PrintedThreshold print_threshold(double threshold, double margin, Rounding round
   const double clean = without_noise(threshold, margin);
   const bool is_short = round_to_digits(clean, kReadableDigits + 2) == clean;
   if (rounding == Rounding::readable && !is_short) {
+    if (const auto decimal = as_single_precision(threshold); decimal && !(margin > 0)) {
+      return {format_number(*decimal), *decimal > threshold};
+    }
     const int whole_digits = std::abs(clean) < kLargestPlain ? magnitude(clean) + 1 : 0;
     for (int digits = std::max(kReadableDigits, whole_digits); digits < kNoiselessDigits; ++digits) {
       const double rounded = round_to_digits(threshold, digits);

@@ -201,7 +201,7 @@ std::string report(const Predictor& predictor, const Dataset& data, std::optiona
   return finish(page, {settings_in_words(model.parameters)});
 }
 
-std::string report(const Comparison& comparison, const Source& source, const PredictOptions& options) {
+std::string report(const ModelComparison& comparison, const Source& source, const PredictOptions& options) {
   const Schema& schema = comparison.linear.schema;
   const Predictor learner(comparison.models.at(comparison.best_learner));
   Page page("Which model predicts " + target_name(schema) + "?", comparison_headline(comparison),
@@ -213,7 +213,7 @@ std::string report(const Comparison& comparison, const Source& source, const Pre
       "A model whose interval includes zero cannot be told apart from the best.");
   page.table(comparison_grid(comparison));
   page.charts(std::vector{comparison_chart(comparison)});
-  add_tree(page, *comparison.models.at(Comparison::kTree));
+  add_tree(page, *comparison.models.at(ModelComparison::kTree));
   add_ensemble_size(page, learner.model());
   add_drivers(page, learner, comparison.examples, {options.n_jobs, options.monitor});
   page.section(fmt::format("How well {} predicts", contender_in_words(comparison.best)));
@@ -223,7 +223,8 @@ std::string report(const Comparison& comparison, const Source& source, const Pre
                            comparison.example_predictions));
   std::vector<std::string> settings{
       fmt::format("{}, random_state={}", counted(comparison.folds, "fold"), comparison.random_state),
-      "linear: " + comparison.contenders[Comparison::kLinear].description + ", with a light ridge penalty"};
+      "linear: " + comparison.contenders[ModelComparison::kLinear].description +
+          ", with a light ridge penalty"};
   for (const Parameters& parameters : comparison.settings) settings.push_back(settings_in_words(parameters));
   return finish(page, settings);
 }

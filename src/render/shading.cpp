@@ -8,7 +8,8 @@ std::vector<double> class_priorities(const Outline& outline) {
   if (outline.kind() != ValueKind::shares) return {};
   std::vector<double> priorities(outline.value(0).begin(), outline.value(0).end());
   for (const Entry& entry : outline.entries()) {
-    if (entry.tip) priorities[outline.best_class(entry.node)] += 1 + outline.share(entry.node);
+    if (entry.tip && priorities.size() > 2)
+      priorities[outline.best_class(entry.node)] += 1 + outline.share(entry.node);
   }
   return priorities;
 }

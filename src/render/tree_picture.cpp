@@ -18,7 +18,7 @@ namespace {
 constexpr std::size_t kMostTips = 32;
 constexpr double kRootThickness = 26;
 constexpr double kThinnest = 1.6;
-constexpr double kSwerve = 36;  // the width of the bend after a fork
+constexpr double kSwerve = 32;  // the width of the bend after a thin fork; a thick one needs more
 constexpr double kLabelGap = 2;
 constexpr double kRunOut = 10;  // from a label's end to the next fork
 constexpr double kNarrowestPicture = 460;
@@ -73,12 +73,12 @@ class TreePicture {
 
 // Width adds up along a path and height does not, so a deep tree's labels wrap sooner.
 Label condition_label(const Condition& condition, bool deep) {
+  const double least = std::max(widest_word(condition.subject, kBranchFont),
+                                widest_word(condition.test, {kBranchFont.size, kInk, true}));
   Label label;
-  for (const double width : {deep ? 105 : 190, 150, 190, 260}) {
-    label = wrap(condition.subject, condition.test, kBranchFont, width);
-    const bool broke_a_word = condition.subject.find(' ') == std::string::npos && label.lines.size() > 1 &&
-                              !label.lines[1].text.empty();
-    if (label.lines.size() <= 3 && !broke_a_word) break;
+  for (const double width : {deep ? 105.0 : 190.0, 150.0, 190.0, 260.0}) {
+    label = wrap(condition.subject, condition.test, kBranchFont, std::clamp(least, width, 260.0));
+    if (label.lines.size() <= 3) break;
   }
   return label;
 }
@@ -93,9 +93,10 @@ void TreePicture::place_across() {
       branch.condition = wording_.branch(entry.node);
       branches_[entry.parent].children.push_back(at);
     }
-    branch.label = at > 0 ? condition_label(branch.condition, deep) : wrap("all", kBranchFont, 100);
+    branch.label = at > 0 ? condition_label(branch.condition, deep) : wrap("all rows", kBranchFont, 100);
     branch.thickness = std::max(kThinnest, kRootThickness * outline_.share(entry.node));
-    branch.start = at > 0 ? branches_[entry.parent].end + kSwerve : kMargin;
+    branch.start =
+        at > 0 ? branches_[entry.parent].end + kSwerve + 0.7 * branches_[entry.parent].thickness : kMargin;
     const double count_width = entry.tip ? 0 : text_width(outline_.size(entry.node), kCountFont);
     branch.end = branch.start + std::max(branch.label.width(), count_width) + kRunOut;
     table_x_ = std::max(table_x_, branch.end);
@@ -175,7 +176,9 @@ void TreePicture::draw_ribbon(Canvas& canvas, std::size_t at) const {
   const Branch& parent = branches_[entry.parent];
   const Point from = at > 0 ? Point{parent.end, parent.y + branch.source} : Point{branch.start, branch.y};
   const Colour colour = mix(shading_.of(entry.node), kPaper, dimmed(at) ? 0.75 : 0);
-  canvas.swerve(from, {branch.start, branch.y}, branch.end - (entry.tip ? 3 : 0),
+  // The bend ends early, since its thickness would otherwise reach the label.
+  const double level_from = at > 0 ? branch.start - 0.25 * branch.thickness : branch.start;
+  canvas.swerve(from, {level_from, branch.y}, branch.end - (entry.tip ? 3 : 0),
                 {.stroke = colour, .width = branch.thickness});
 }
 

@@ -16,7 +16,8 @@ constexpr std::array<std::uint8_t, 95> kAdvances{
     67, 78, 72, 67, 61, 72, 67, 94, 67,  67, 61, 28, 28, 28, 47, 56, 33, 56, 56, 50, 56, 56, 28, 56,
     56, 22, 22, 50, 22, 83, 56, 56, 56,  56, 33, 50, 28, 56, 50, 72, 50, 50, 50, 33, 26, 33, 58};
 
-constexpr double kSlack = 1.03;  // for hinting, and for stand-ins such as Roboto
+constexpr std::size_t kShortestLine = 4;  // in bytes, so that a sign such as "≤" is not left alone
+constexpr double kSlack = 1.03;           // for hinting, and for stand-ins such as Roboto
 
 double ascii_advance(utf8proc_int32_t code, bool bold) {
   const double regular = kAdvances[static_cast<std::size_t>(code - ' ')] / 100.0;
@@ -68,8 +69,7 @@ std::vector<std::string> break_lines(std::string_view text, const Font& font, do
     if (length < text.size()) {
       const std::size_t space = text.rfind(' ', length);
       const std::size_t joint = text.find_last_of("_-./", length - 1);
-      // A sign such as "≤" is not left alone on a line.
-      if (space != std::string_view::npos && space > 3) {
+      if (space != std::string_view::npos && space >= kShortestLine) {
         length = space;
       } else if (joint != std::string_view::npos && joint > length / 2) {
         length = joint + 1;
@@ -95,6 +95,16 @@ double text_width(std::string_view text, const Font& font) {
     return true;
   });
   return width;
+}
+
+double widest_word(std::string_view text, const Font& font) {
+  double widest = 0;
+  while (!text.empty()) {
+    const std::string_view word = text.substr(0, text.find(' ', kShortestLine));
+    widest = std::max(widest, text_width(word, font));
+    text.remove_prefix(std::min(word.size() + 1, text.size()));
+  }
+  return widest;
 }
 
 std::string fit_to_width(std::string_view text, const Font& font, double width) {

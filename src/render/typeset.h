@@ -24,6 +24,9 @@ inline constexpr Font kNoteFont{11.5, kMuted};
 
 double text_width(std::string_view text, const Font& font);
 
+// The least width to which the text wraps without breaking a word.
+double widest_word(std::string_view text, const Font& font);
+
 // Cut short with an ellipsis, if need be.
 std::string fit_to_width(std::string_view text, const Font& font, double width);
 

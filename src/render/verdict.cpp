@@ -14,21 +14,21 @@
 namespace hornbeam {
 namespace {
 
-std::string best_sentence(const Comparison& comparison) {
+std::string best_sentence(const ModelComparison& comparison) {
   const std::vector<Contender>& all = comparison.contenders;
   const auto figure = [&](std::size_t position) { return format_figure(all[position].loss); };
-  if (!all[Comparison::kConstant].from_best.beyond_noise()) {
+  if (!all[ModelComparison::kConstant].from_best.beyond_noise()) {
     return fmt::format(
         "No model, linear or made of trees, beats a constant (cross-validated {} {}) beyond noise.",
-        comparison.metric, figure(Comparison::kConstant));
+        comparison.metric, figure(ModelComparison::kConstant));
   }
   std::string opening = fmt::format("{} is best (cross-validated {} {})", contender_in_words(comparison.best),
                                     comparison.metric, figure(comparison.best));
   opening.front() = static_cast<char>(opening.front() - 'a' + 'A');
-  const std::string linear = figure(Comparison::kLinear);
+  const std::string linear = figure(ModelComparison::kLinear);
   if (comparison.trees_win)
     return fmt::format("{} and beats the linear model ({}) beyond noise.", opening, linear);
-  if (comparison.best != Comparison::kLinear) {
+  if (comparison.best != ModelComparison::kLinear) {
     return fmt::format("{}, but its lead over the linear model ({}) is within noise.", opening, linear);
   }
   const std::size_t rival = comparison.best_learner;
@@ -38,8 +38,8 @@ std::string best_sentence(const Comparison& comparison) {
   return fmt::format("{}, though {} is within noise of it.", opening, runner_up);
 }
 
-std::string tree_sentence(const Comparison& comparison) {
-  const Contender& tree = comparison.contenders[Comparison::kTree];
+std::string tree_sentence(const ModelComparison& comparison) {
+  const Contender& tree = comparison.contenders[ModelComparison::kTree];
   const std::string subject = "A pruned tree of " + tree.description;
   if (tree.from_best.value <= 0) return subject + " gives up nothing.";
   const std::string loss = format_figure(tree.loss);
@@ -61,11 +61,11 @@ std::string_view contender_in_words(std::size_t position) {
   return kWords.at(position);
 }
 
-std::string verdict(const Comparison& comparison) {
+std::string verdict(const ModelComparison& comparison) {
   return best_sentence(comparison) + " " + tree_sentence(comparison);
 }
 
-Grid comparison_grid(const Comparison& comparison) {
+Grid comparison_grid(const ModelComparison& comparison) {
   const Schema& schema = comparison.linear.schema;
   std::vector<std::string_view> others{metric::kMae, metric::kR2};
   if (schema.task == Task::classification) others = {metric::kAccuracy, metric::kAuc};
@@ -98,14 +98,14 @@ Grid comparison_grid(const Comparison& comparison) {
   return grid;
 }
 
-std::string comparison_headline(const Comparison& comparison) {
+std::string comparison_headline(const ModelComparison& comparison) {
   return fmt::format("Predicting {} from {}, cross-validated on {} in the same {}.",
                      target_name(comparison.linear.schema),
                      counted(comparison.linear.schema.features.size(), "feature"),
                      counted(comparison.rows, "row"), counted(comparison.folds, "fold"));
 }
 
-std::string to_text(const Comparison& comparison) {
+std::string to_text(const ModelComparison& comparison) {
   return fmt::format("{}\n\n{}\n{}\n{}\n", comparison_headline(comparison),
                      comparison_grid(comparison).to_text(2), best_sentence(comparison),
                      tree_sentence(comparison));

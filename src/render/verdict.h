@@ -13,8 +13,8 @@ namespace hornbeam {
 std::string_view contender_in_words(std::size_t position);
 
 // What was predicted, from what, and how it was judged.
-std::string comparison_headline(const Comparison& comparison);
+std::string comparison_headline(const ModelComparison& comparison);
 
-Grid comparison_grid(const Comparison& comparison);
+Grid comparison_grid(const ModelComparison& comparison);
 
 }  // namespace hornbeam

@@ -55,6 +55,12 @@ TEST(Threshold, StaysBetweenItsNeighbours) {
   }
 }
 
+TEST(Threshold, ImportedFromSinglePrecisionReadsAsItsSourceMeantIt) {
+  EXPECT_EQ(print_threshold(620.5000305175781, 0, Rounding::readable).text, "620.5");
+  EXPECT_EQ(print_threshold(620.5000305175781, 0, Rounding::exact).text, "620.5000305175781");
+  EXPECT_EQ(print_threshold(620.50003, std::nan(""), Rounding::readable).text, "620.50003");
+}
+
 TEST(Threshold, OfDatesIsABareDateWhereNoRowFallsLaterThatDay) {
   constexpr double kDay = 86400;
   EXPECT_EQ(print_date_threshold(10.5 * kDay, kDay / 2, Rounding::readable).text, "1970-01-11");

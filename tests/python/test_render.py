@@ -1,0 +1,187 @@
+"""Text, rules, pictures and charts, from Python and from the program."""
+
+import re
+import shutil
+import subprocess
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import hornbeam as hb
+
+SVG = "{http://www.w3.org/2000/svg}"
+
+
+def texts(svg):
+    return ["".join(text.itertext()) for text in ElementTree.fromstring(svg).iter(f"{SVG}text")]
+
+
+@pytest.fixture(scope="module")
+def loans(root):
+    table = pd.read_csv(root / "examples" / "loans.csv").drop(columns="id").head(1200)
+    return table.drop(columns="Status"), table["Status"]
+
+
+@pytest.fixture(scope="module")
+def tree(loans):
+    return hb.TreeClassifier().fit(*loans)
+
+
+def meets(X, condition):
+    """Reads a condition as a person would."""
+    name, test = condition.strip("()").removesuffix(" or missing").split(" ", 1)
+    column = X[name]
+    if test.startswith("is "):
+        met = column.notna() == (test == "is present")
+    elif test.startswith(("in ", "= ")):
+        met = column.isin(test.split(" ", 1)[1].strip("{}").split(", "))
+    else:
+        met = X.eval(" and ".join(f"{name} {bound}" for bound in test.split(" and ")))
+    return met | (column.isna() & ("or missing" in condition))
+
+
+def test_rules_and_text_select_the_rows_that_apply_gives(loans):
+    X, y = loans
+    X = X.assign(Amount=X["Amount"] * np.pi / 1000, Home=X["Home"].mask(X.index % 9 == 0))
+    tree = hb.TreeClassifier(prune="none", max_leaf_nodes=60).fit(X, y)
+    leaves = tree.apply(X)
+    rules = tree.to_rules().split("\n\n")
+    assert len(rules) == 60
+    for number, rule in enumerate(rules, 1):
+        head, *conditions, _ = rule.splitlines()
+        assert head.startswith(f"Leaf {number} ({(leaves == number).sum():,} row")
+        np.testing.assert_array_equal(
+            np.all([meets(X, line[7:]) for line in conditions], axis=0), leaves == number
+        )
+
+    reached = [np.ones(len(X), dtype=bool)]
+    for line in tree.to_text().splitlines()[2:]:
+        twigs, condition, numbers = re.match(r"(.*─ )(.+?)  +([\d, ]+)", line).groups()
+        depth = len(twigs) // 3
+        reached[depth:] = [reached[depth - 1] & meets(X, condition)]
+        *leaf, rows = numbers.replace(",", "").split()
+        assert reached[-1].sum() == int(rows)
+        assert not leaf or set(leaves[reached[-1]]) == {int(leaf[0])}
+
+
+def test_the_picture_numbers_its_leaves_as_apply_does(loans, tree):
+    groups = ElementTree.fromstring(tree.to_svg()).findall(f"{SVG}g[@class='leaf']")
+    shown = [[text.text for text in group.findall(f"{SVG}text")] for group in groups]
+    counts = np.bincount(tree.apply(loans[0]))
+    assert [(row[1], row[-2]) for row in shown] == [(str(i), f"{n:,}") for i, n in enumerate(counts) if i > 0]
+
+
+def test_a_large_tree_folds_but_for_the_marked_row(loans):
+    X, y = loans
+    tree = hb.TreeClassifier(prune="none").fit(X, y)
+    assert tree.to_svg().count('class="leaf"') <= 32 < tree.get_n_leaves()
+    assert tree.to_svg(max_depth=99).count('class="leaf"') == tree.get_n_leaves()
+    leaf = tree.apply(X[7:8])[0]
+    assert tree.to_svg(highlight=X[7:8]) == tree.to_svg(highlight=leaf)
+    assert str(leaf) in texts(tree.to_svg(max_depth=1, highlight=leaf))
+
+
+def test_dates_print_as_dates():
+    X = pd.DataFrame({"day": pd.date_range("2024-02-27", periods=4)})
+    tree = hb.TreeClassifier(prune="none").fit(X, ["a", "a", "b", "b"])
+    assert "day <= 2024-02-28 or missing" in tree.to_text()
+
+
+def test_a_split_on_absence_says_so():
+    tree = hb.TreeRegressor(prune="none").fit([[-np.inf], [2], [np.inf], [np.nan], [np.nan]], [3, 3, 3, 9, 9])
+    assert re.findall(r"if +(.*)", tree.to_rules()) == ["x0 is present", "x0 is missing"]
+
+
+@pytest.mark.parametrize("name", ["size [m], net", 'R&D <5"', "a\\b", "größe", "&lt;\\"])
+def test_awkward_names_survive_svg_and_dot(name):
+    tree = hb.TreeClassifier(prune="none").fit(
+        pd.DataFrame({name: ["x,y", "x,y", "z"]}), ["=1+1", "=1+1", "b"]
+    )
+    assert f'{name} = "x,y"' in texts(tree.to_svg())
+    if shutil.which("dot") is None:
+        pytest.skip("Graphviz is not installed")
+    drawn = subprocess.run(["dot", "-Tsvg"], input=tree.to_dot().encode(), capture_output=True, check=True)
+    assert f"{name} = z" in [text.strip() for text in texts(drawn.stdout)]
+
+
+def test_the_summary_has_its_parts(tree):
+    summary = tree.summary()
+    for part in (f"{tree.get_n_leaves()} leaves", "all rows", "cross-validated", "chosen", "Importance"):
+        assert part in summary
+    shown = re.search(r"residual mean deviance +([\d.]+)", summary)[1]
+    assert float(shown) == pytest.approx(tree.residual_mean_deviance_, rel=1e-3)
+
+
+def test_a_notebook_gets_a_picture_of_a_tree_and_a_summary_of_a_forest(loans, tree):
+    assert tree._repr_mimebundle_()["image/svg+xml"] == tree.to_svg()
+    assert hb.TreeClassifier()._repr_mimebundle_() == {"text/plain": "TreeClassifier()"}
+    forest = hb.ForestClassifier(n_estimators=5).fit(*loans)
+    assert "5 trees" in forest._repr_mimebundle_()["text/plain"]
+    assert "out-of-bag" in forest.summary()
+    assert "out-of-bag" in texts(hb.chart(forest, "trees"))
+    with pytest.raises(ValueError, match="tree=0 up to tree=4"):
+        forest.to_text()
+
+
+def test_charts_name_their_rows_and_follow_weights(loans, tree):
+    from sklearn.metrics import roc_auc_score
+
+    X, y = loans
+    assert "1,200 training rows" in hb.chart(tree, "roc", X, y)
+    assert "1,200 test rows" in hb.chart(tree, "roc", X, y[::-1].to_numpy())
+    assert "1,200 test rows" in hb.chart(tree, "lift", X, y, training=False)
+    weights = np.arange(300) % 7
+    auc = roc_auc_score(y[:300], tree.predict_proba(X[:300])[:, 1], sample_weight=weights)
+    assert f"AUC {auc:.3f}" in texts(hb.chart(tree, "roc", X[:300], y[:300], sample_weight=weights))
+
+
+def test_the_boundary_lies_at_the_threshold():
+    X = pd.DataFrame({"p": [0, 2, 4, 10], "q": [0, 1, 0, 1]})
+    y = ["a", "a", "b", "b"]
+    picture = ElementTree.fromstring(
+        hb.decision_boundary(hb.TreeClassifier(prune="none").fit(X, y), X, y, ["p", "q"])
+    )
+    rows = [float(dot.get("cx")) for dot in picture.iter(f"{SVG}circle")][-4:]
+    (border,) = [path.get("d") for path in picture.iter(f"{SVG}path") if path.get("stroke-width") == "1.2"]
+    assert float(border[1:].split()[0]) == pytest.approx((rows[1] + rows[2]) / 2, abs=0.1)
+
+
+@pytest.mark.parametrize(
+    ("kind", "features", "message"),
+    [
+        ("rock", None, "Did you mean 'roc'"),
+        ("pruning", None, "takes no rows"),
+        ("roc", ["Age"], "takes no features"),
+        ("boundary", ["Age", "Age"], "must differ"),
+        ("boundary", ["Agee"], "Did you mean 'Age'"),
+    ],
+)
+def test_a_chart_that_cannot_be_drawn_says_why(loans, tree, kind, features, message):
+    with pytest.raises(ValueError, match=message):
+        hb.chart(tree, kind, *loans, features)
+
+
+def test_saving_refuses_another_format(tree, tmp_path):
+    tree.to_svg().save(tmp_path / "tree.svg")
+    assert (tmp_path / "tree.svg").read_text(encoding="utf-8") == tree.to_svg()
+    with pytest.raises(ValueError, match=r"ends in \.svg"):
+        tree.to_svg().save(tmp_path / "tree.png")
+
+
+def test_the_program_draws_what_python_draws(run, loans, tree, tmp_path):
+    X, y = loans
+    tree.save(tmp_path / "tree.hb")
+    X.assign(Status=y).to_csv(tmp_path / "rows.csv", index=False)
+    assert run("show", "tree.hb", "--format", "svg").stdout == tree.to_svg()
+    for kind in ("pruning", "importance"):
+        assert run("chart", "tree.hb", "--kind", kind).stdout == hb.chart(tree, kind)
+    for kind in ("permutation", "dependence", "roc", "calibration", "lift", "actual"):
+        assert run("chart", "tree.hb", "rows.csv", "--kind", kind).stdout == hb.chart(tree, kind, X, y)
+    drawn = run("chart", "tree.hb", "rows.csv", "--kind", "boundary", "--features", "Age,Home").stdout
+    assert drawn == hb.decision_boundary(tree, X, y, ["Age", "Home"])
+    run("report", "tree.hb", "rows.csv", "-o", "report.html")
+    assert "The model has seen these rows" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "needs rows" in run("chart", "tree.hb", "--kind", "roc", status=2).stderr
+    run("chart", "tree.hb", "--kind", "pruning", "-o", "size.png", status=2)
