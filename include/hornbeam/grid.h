@@ -27,6 +27,20 @@ struct Grid {
   std::string to_text(std::size_t indent = 0) const;
 };
 
+// One number of decimals for values that are read against each other: enough for four digits of the largest,
+// and for three of their spread.
+class CommonDecimals {
+ public:
+  CommonDecimals() = default;
+  explicit CommonDecimals(std::span<const double> values);
+  std::string operator()(double value) const;
+
+ private:
+  int decimals_ = 0;
+  int digits_ = 4;
+  bool scientific_ = false;
+};
+
 // A row for each metric and a column for each kind of rows.
 Grid figure_grid(std::span<const Figure> figures);
 

@@ -141,8 +141,8 @@ def decision_boundary(
 ) -> Picture:
     """Draw the prediction over two features, or its steps over one, with the rows on top.
 
-    `features` are names or positions, by default the two most important. Any others are held at their median
-    or commonest level.
+    `features` are names or positions, by default the two most important numbers. Any others are held at
+    their median or commonest level.
     """
     return chart(model, "boundary", X, y, features, sample_weight=sample_weight)
 

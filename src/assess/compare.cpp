@@ -248,7 +248,7 @@ std::string describe(std::size_t contender, const ModelComparison& comparison) {
   if (contender == kLinear) return kLinearNames[static_cast<std::size_t>(comparison.linear.link)];
   if (contender == kTree)
     return counted(comparison.models.at(kTree)->trees.front().leaf_count(), "leaf", "leaves");
-  return kLearners[contender - kTree] == Learner::boosting ? "stops by itself" : counted(kForestSize, "tree");
+  return kLearners[contender - kTree] == Learner::boosting ? "early stopping" : counted(kForestSize, "tree");
 }
 
 }  // namespace

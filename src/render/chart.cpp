@@ -75,7 +75,7 @@ std::string feature_chart(const Predictor& predictor, const ChartRequest& reques
   std::vector<std::uint32_t> features;
   features.reserve(request.features.size());
   for (const std::string& name : request.features) features.push_back(find_feature(model.schema, name));
-  if (features.empty()) features = leading_features(model, boundary ? 2 : 1);
+  if (features.empty()) features = boundary ? features_to_map(model) : leading_features(model, 1);
   if (features.empty()) fail(ErrorKind::usage, "This model has no feature to draw.");
   if (features.size() == 2 && features[0] == features[1])
     fail(ErrorKind::usage, "The two features of a chart must differ.");
@@ -147,6 +147,15 @@ std::vector<std::uint32_t> leading_features(const Model& model, std::size_t most
   importances.resize(model.schema.features.size());
   const std::vector<std::size_t> order = descending_order(importances);
   return {order.begin(), order.begin() + static_cast<std::ptrdiff_t>(std::min(most, order.size()))};
+}
+
+std::vector<std::uint32_t> features_to_map(const Model& model) {
+  std::vector<std::uint32_t> numbers = leading_features(model, model.record.importances.size());
+  std::erase_if(numbers, [&](std::uint32_t feature) {
+    return model.schema.features[feature].kind == ColumnKind::category ||
+           model.record.importances[feature] <= 0;
+  });
+  return numbers.size() < 2 ? leading_features(model, 2) : std::vector{numbers[0], numbers[1]};
 }
 
 std::string rows_in_words(const Evaluation& evaluation) {

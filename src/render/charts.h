@@ -53,7 +53,10 @@ std::string dependence_chart(const Predictor& predictor, const Examples& example
 // Positions in the schema of at most so many features, the most important first.
 std::vector<std::uint32_t> leading_features(const Model& model, std::size_t most);
 
-// "1,000 test rows, weighted".
+// The two for a map: numbers if the model uses two, since a boundary between levels has no shape.
+std::vector<std::uint32_t> features_to_map(const Model& model);
+
+// "1,000 weighted test rows".
 std::string rows_in_words(const Evaluation& evaluation);
 // "probability of yes", "claims per unit of years", or the target's name.
 std::string prediction_title(const Schema& schema);

@@ -168,7 +168,8 @@ std::string dependence_chart(const Predictor& predictor, const Examples& example
   }
   const Heading heading{
       "Effect of " + names_of(model.schema, features),
-      fmt::format("Partial dependence: the mean prediction of {}.", counted(examples.targets.rows(), "row"))};
+      fmt::format("Partial dependence: the mean prediction of {}{}.", examples.sampled ? "a sample of " : "",
+                  counted(examples.targets.rows(), "row"))};
   return draw_surface(heading, model.schema, surface, examples, false);
 }
 

@@ -47,12 +47,12 @@ Heading pruning_heading(const Pruning& pruning, const PruningChoices& choices) {
   return heading;
 }
 
-// At the top of the area, on each side of the minimum that has room.
-void name_the_sides(Plot& plot, double minimum_x) {
+// At the top of the area where there is room: left of the 1-SE choice, and right of the minimum.
+void name_the_sides(Plot& plot, double one_se_x, double minimum_x) {
   const Box area = plot.area();
   const double room = text_width("← underfitting", kNoteFont) + 8;
-  if (minimum_x - area.x > room)
-    plot.canvas().text({minimum_x - 7, area.y + 8}, "← underfitting", kNoteFont, Anchor::end);
+  if (one_se_x - area.x > room)
+    plot.canvas().text({one_se_x - 7, area.y + 8}, "← underfitting", kNoteFont, Anchor::end);
   if (area.right() - minimum_x > room)
     plot.canvas().text({minimum_x + 7, area.y + 8}, "overfitting →", kNoteFont);
 }
@@ -113,7 +113,8 @@ std::string pruning_chart(const Model& model, const Pruning& pruning) {
     plot.curve(curves.held_out, {.stroke = kBlue, .width = 2});
     plot.dot(curves.held_out[*choices.lowest], kVermilion, 6);
     draw_ring(plot.canvas(), plot.at(curves.held_out[*choices.one_se]));
-    name_the_sides(plot, plot.at(curves.held_out[*choices.lowest]).x);
+    name_the_sides(plot, plot.at(curves.held_out[*choices.one_se]).x,
+                   plot.at(curves.held_out[*choices.lowest]).x);
   }
   return plot.finish();
 }

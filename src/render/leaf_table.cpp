@@ -37,6 +37,7 @@ LeafTable::LeafTable(const Outline& outline, const Wording& wording, const Shadi
     share_.title =
         title(outline.schema().classes.size() == 2 ? outline.class_name(shading.classes().event()) : "share");
   rows_.title = title(outline.counts_rows() ? "rows" : "weight");
+  part_.title = title("of all");
   if (outline.has_exposure()) exposure_.title = title("exposure");
   bar_.width = shares ? 110 : 170;
 
@@ -109,7 +110,7 @@ double LeafTable::head_height() const {
 }
 
 void LeafTable::draw_head(Canvas& canvas, Point corner, double bottom) const {
-  for (const Column* column : {&badge_, &prediction_, &share_, &rows_, &exposure_}) {
+  for (const Column* column : {&badge_, &prediction_, &share_, &rows_, &part_, &exposure_}) {
     if (column->title.lines.empty()) continue;
     const bool left = column == &badge_ || column == &prediction_;
     canvas.label({corner.x + column->x + (left ? 0 : column->width), corner.y - 5 - column->title.height()},

@@ -2,8 +2,9 @@
 // leaves every training row on its side.
 #pragma once
 
-#include <span>
 #include <string>
+
+#include "hornbeam/grid.h"
 
 namespace hornbeam {
 
@@ -11,20 +12,6 @@ namespace hornbeam {
 std::string format_amount(double amount);
 // "37%" or "0.4%". Only none is "0%", and only all is "100%".
 std::string format_percent(double share);
-
-// One number of decimals for values that are read against each other: enough for four digits of the largest,
-// and for three of their spread.
-class CommonDecimals {
- public:
-  CommonDecimals() = default;
-  explicit CommonDecimals(std::span<const double> values);
-  std::string operator()(double value) const;
-
- private:
-  int decimals_ = 0;
-  int digits_ = 4;
-  bool scientific_ = false;
-};
 
 enum class Rounding : bool { readable, exact };
 

@@ -14,6 +14,8 @@
 
 namespace hornbeam {
 
+inline constexpr std::size_t kMostTipsInPicture = 32;
+
 // What a node's value vector holds.
 enum class ValueKind : std::uint8_t { shares, mean, median, rate, step };
 

@@ -13,11 +13,12 @@ constexpr std::string_view kStyle = R"css(
 *{box-sizing:border-box}
 html{-webkit-text-size-adjust:100%;text-size-adjust:100%}
 body{margin:0;background:#fff;color:#1f2933;font:16px/1.5 Arial,Helvetica,'Liberation Sans',Arimo,sans-serif}
-main{max-width:1020px;margin:0 auto;padding:36px 24px 56px}
+main{max-width:1120px;margin:0 auto;padding:36px 24px 56px}
 h1,h2,p,li,td{overflow-wrap:break-word}
 h1{font-size:30px;line-height:1.2;margin:0 0 6px}
 h2{font-size:20px;margin:40px 0 8px;padding-top:20px;border-top:1px solid #e6e9ec;break-after:avoid}
 p,ul{max-width:46em;margin:8px 0}
+ul{padding-left:1.2em}
 .subtitle{color:#5f6b76;max-width:none}
 .verdict{max-width:none;margin:20px 0 0;padding:16px 20px;font-size:18px;background:#eef6fb;
 border-left:4px solid #0072b2;border-radius:0 6px 6px 0}
@@ -27,12 +28,13 @@ th,td{padding:6px 12px;text-align:right;vertical-align:top;border-bottom:1px sol
 th{color:#5f6b76;font-weight:normal;vertical-align:bottom;border-color:#b9c0c7;white-space:normal}
 tr{break-inside:avoid}
 .left{text-align:left;white-space:normal}
-td span{display:block}
+td span{display:block;padding-left:1em;text-indent:-1em}
 .marked{background:#eef6fb;font-weight:bold}
-.charts{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,340px),1fr));gap:14px;margin:14px 0}
+.charts{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(100%,max(320px,40%)),1fr));gap:14px;margin:14px 0}
 figure,.wide{border:1px solid #e6e9ec;border-radius:8px;break-inside:avoid}
 figure{margin:0;overflow:hidden}
-.pair{align-items:start}.pair .scroll{margin:0}.pair table{font-size:13px}.pair td,.pair th{padding:2px 8px}
+.pair{display:flex;flex-wrap:wrap;align-items:center;gap:14px 24px}.pair figure{flex:0 1 430px}
+.pair .scroll{margin:0;flex:1 1 480px}.pair table{width:100%;font-size:13px}.pair td,.pair th{padding:5px}
 svg{display:block;width:100%;height:auto}
 .charts svg{max-width:520px;margin:0 auto}
 @media (max-width:600px){main{padding:20px 12px 40px}h1{font-size:23px}.verdict{font-size:16px;padding:12px 14px}

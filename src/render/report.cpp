@@ -17,7 +17,6 @@
 namespace hornbeam {
 namespace {
 
-constexpr std::size_t kMostTips = 32;         // as in the picture
 constexpr std::size_t kDependenceRows = 200;  // each is scored once for every point of every curve
 
 std::string features_in_words(const Schema& schema) {
@@ -76,7 +75,7 @@ std::string reason_for_size(const Model& model, const Pruning& pruning) {
 }
 
 void add_tree(Page& page, const Model& model) {
-  const Outline outline(model, {}, kMostTips);
+  const Outline outline(model, {}, kMostTipsInPicture);
   page.section("The tree");
   page.paragraph(
       "Start at the left and follow the conditions that a row meets. Its leaf gives the prediction.");
@@ -110,7 +109,7 @@ void add_drivers(Page& page, const Predictor& predictor, const Dataset& data, co
   if (model.record.oob_importance)
     charts.push_back(permutation_chart(model.schema, *model.record.oob_importance, Sample::out_of_bag));
   charts.push_back(boundary_chart(predictor, Examples(data, model.schema),
-                                  std::span(features).first(std::min<std::size_t>(2, features.size()))));
+                                  features.size() == 1 ? features : features_to_map(model)));
   const Examples few(data, model.schema, kDependenceRows);
   for (const std::uint32_t& feature : features)
     charts.push_back(dependence_chart(predictor, few, {&feature, 1}, options));
@@ -211,8 +210,7 @@ std::string report(const ModelComparison& comparison, const Source& source, cons
   page.paragraph(
       "Each model was fitted and tuned on part of the rows and judged on the rest, fold by fold. "
       "A model whose interval includes zero cannot be told apart from the best.");
-  page.table(comparison_grid(comparison));
-  page.charts(std::vector{comparison_chart(comparison)});
+  page.chart_beside_table(comparison_chart(comparison), comparison_grid(comparison));
   add_tree(page, *comparison.models.at(ModelComparison::kTree));
   add_ensemble_size(page, learner.model());
   add_drivers(page, learner, comparison.examples, {options.n_jobs, options.monitor});

@@ -88,7 +88,7 @@ std::string calibration_chart(const Schema& schema, const Evaluation& evaluation
                               : "observed"},
             kSquare);
   plot.diagonal();
-  plot.curve(points, {.stroke = mix(kBlue, kPaper, 0.45), .width = 1.6});
+
   for (std::size_t i = 0; i < points.size(); ++i)
     plot.dot(points[i], kBlue, std::max(2.8, 12 * std::sqrt(groups[i].share)));
   return plot.finish();

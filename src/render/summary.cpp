@@ -54,7 +54,10 @@ std::string remarks(std::size_t step, const PruningChoices& choices) {
 std::string tree_section(const Model& model) {
   const Outline outline(model, {}, kMostTips);
   const Wording wording(model.schema, outline.tree(), {.most_levels = 6});
-  std::string text = "\n" + tree_grid(outline, wording).to_text(kIndent);
+  std::string text = "\n" + tree_grid(outline, wording, true).to_text(kIndent);
+  if (outline.counts_rows() && outline.entries().size() > 1) {
+    text += "  Missing values take the branch with the most rows, unless another says so.\n";
+  }
   if (outline.has_folds())
     text += "  Branches that end in ... are folded; the tree's own text shows them all.\n";
   return text;
@@ -68,8 +71,11 @@ std::string importance_section(const Model& model) {
       static_cast<std::size_t>(std::ranges::count_if(record.importances, [](double x) { return x > 0; }));
   if (used == 0) return {};
   Grid grid{.headings = {{"", Align::left}, {""}, {"", Align::left}}};
-  if (record.oob_importance)
+  CommonDecimals rise;
+  if (record.oob_importance) {
     grid.headings.push_back({"out-of-bag rise in " + terminal_safe(record.oob_importance->metric)});
+    rise = CommonDecimals(record.oob_importance->mean);
+  }
   for (const std::size_t feature : std::span(order).first(std::min(used, kMostFeatures))) {
     const double share = record.importances[feature];
     std::string bar;
@@ -77,8 +83,7 @@ std::string importance_section(const Model& model) {
       bar += "■";
     grid.rows.push_back(
         {terminal_safe(model.schema.features[feature].name), fmt::format("{:.1f}%", 100 * share), bar});
-    if (record.oob_importance)
-      grid.rows.back().push_back(format_figure(record.oob_importance->mean[feature]));
+    if (record.oob_importance) grid.rows.back().push_back(rise(record.oob_importance->mean[feature]));
   }
   std::string text = "\nImportance: share of the training gain of all splits\n" + grid.to_text(kIndent);
   if (used > kMostFeatures)

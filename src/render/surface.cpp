@@ -118,8 +118,10 @@ std::string SurfacePainter::map(Heading heading) const {
     heading.subtitle += " Deeper colour is more certain.";
   } else {
     const CommonDecimals print(std::array{heights_.extent.low, heights_.extent.high});
-    heading.legend = {ramp_key(prediction_title(*schema_) + "  " + print(heights_.extent.low),
-                               print(heights_.extent.high))};
+    // The scale spans the predictions, and rows may lie beyond it.
+    heading.legend = {
+        ramp_key(prediction_title(*schema_) + (show_rows_ ? " ≤ " : " ") + print(heights_.extent.low),
+                 (show_rows_ ? "≥ " : "") + print(heights_.extent.high))};
   }
   Plot plot(heading, surface_->axes[0].axis, surface_->axes[1].axis, 310);
   draw_tiles(plot);
@@ -129,7 +131,7 @@ std::string SurfacePainter::map(Heading heading) const {
     const Point values{scattered(surface_->axes[0], row), scattered(surface_->axes[1], row)};
     if (std::isnan(values.x + values.y)) continue;
     plot.canvas().circle(plot.at(values), radii[row],
-                         {.fill = row_colour(row), .stroke = kPaper, .width = 0.6});
+                         {.fill = row_colour(row), .stroke = classes() ? kPaper : kInk, .width = 0.6});
   }
   return plot.finish();
 }
@@ -159,10 +161,16 @@ std::string SurfacePainter::steps(Heading heading) const {
   const bool sideways = cut.has_levels();
   if (surface_->width > 2)
     heading.legend = class_keys(schema_->classes, colours_, sideways ? Key::Mark::dot : Key::Mark::line);
+  if (show_rows_ && schema_->exposure_column)
+    heading.subtitle += " Rates beyond the axis are drawn at its end.";
   const Axis height{heights_, prediction_title(*schema_)};
   Plot plot =
       sideways ? Plot(heading, height, {cut.axis.scale}, std::max(200.0, Plot::height_for(cut.values.size())))
                : Plot(heading, cut.axis, height, 200);
+  for (std::size_t cell = 0; sideways && cell < cut.values.size(); ++cell) {
+    const double y = plot.at({0, static_cast<double>(cell)}).y;
+    plot.canvas().line({plot.area().x, y}, {plot.area().right(), y}, {.stroke = kHairline});
+  }
   draw_under_steps(plot, sideways);
   for (std::size_t k = first_drawn(); k < surface_->width; ++k) {
     const Colour colour = surface_->width > 2 ? colours_[k] : classes() && show_rows_ ? kInk : kBlue;

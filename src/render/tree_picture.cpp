@@ -15,9 +15,8 @@
 namespace hornbeam {
 namespace {
 
-constexpr std::size_t kMostTips = 32;
-constexpr double kRootThickness = 26;
-constexpr double kThinnest = 1.6;
+constexpr double kRootThickness = 30;
+constexpr double kThinnest = 2;
 constexpr double kSwerve = 32;  // the width of the bend after a thin fork; a thick one needs more
 constexpr double kLabelGap = 2;
 constexpr double kRunOut = 10;  // from a label's end to the next fork
@@ -41,7 +40,7 @@ struct Branch {
 class TreePicture {
  public:
   TreePicture(const Model& model, const TreeView& view)
-      : outline_(model, view, kMostTips),
+      : outline_(model, view, kMostTipsInPicture),
         wording_(model.schema, outline_.tree(), {.typeset = true, .most_levels = 12}),
         shading_(outline_),
         table_(outline_, wording_, shading_),

@@ -51,6 +51,14 @@ std::string twigs(const Entry& entry, const std::vector<bool>& continues) {
   return text + (entry.last_child ? "└─ " : "├─ ");
 }
 
+bool has_the_most_rows(const Outline& outline, const Entry& entry) {
+  const Node& fork = outline.tree().nodes[outline.entries()[entry.parent].node];
+  for (std::uint32_t other = fork.first_child(); other < fork.first_child() + fork.child_count(); ++other) {
+    if (other != entry.node && outline.share(other) >= outline.share(entry.node)) return false;
+  }
+  return outline.counts_rows();
+}
+
 // Brackets keep the "and" of a range, and an "or", apart from the "and" between conditions.
 std::string clause(const Condition& condition) {
   return condition.or_missing ? "(" + condition.text() + ")" : condition.text();
@@ -70,15 +78,19 @@ std::string equation_limits(const Schema& schema, const Equation& equation) {
 
 }  // namespace
 
-Grid tree_grid(const Outline& outline, const Wording& wording) {
+Grid tree_grid(const Outline& outline, const Wording& wording, bool terse) {
   Grid grid{.headings = {{"", Align::left}, {"leaf"}}};
   add_node_headings(outline, grid);
   std::vector<bool> continues;
   for (const Entry& entry : outline.entries()) {
     continues.resize(entry.depth + 1);
     continues[entry.depth] = !entry.last_child;
-    std::string branch =
-        entry.node == 0 ? "all rows" : twigs(entry, continues) + wording.branch(entry.node).text();
+    std::string branch = "all rows";
+    if (entry.node != 0) {
+      Condition condition = wording.branch(entry.node);
+      if (terse && condition.or_missing && has_the_most_rows(outline, entry)) condition.or_missing = false;
+      branch = twigs(entry, continues) + condition.text();
+    }
     if (entry.folded()) branch += " ...";
     if (entry.highlighted && entry.node != 0) branch += "  <--";
     std::vector<std::string> row{branch, entry.tip ? entry.leaf_label() : ""};
@@ -95,7 +107,7 @@ Grid leaf_grid(const Outline& outline, const Wording& wording) {
     if (!entry.tip) continue;
     std::string rule;
     for (const Condition& condition : wording.rule(entry.node)) {
-      rule += (rule.empty() ? "" : "\n") + condition.text();
+      rule += (rule.empty() ? "" : ", and\n") + condition.text();
     }
     std::vector<std::string> row{entry.leaf_label("–"), rule.empty() ? "all rows" : rule};
     add_node_cells(outline, wording, entry.node, row);

@@ -7,8 +7,9 @@
 
 namespace hornbeam {
 
-// A row for each entry, indented by depth.
-Grid tree_grid(const Outline& outline, const Wording& wording);
+// A row for each entry, indented by depth. A `terse` one leaves unsaid that missing values take the branch
+// with the most rows.
+Grid tree_grid(const Outline& outline, const Wording& wording, bool terse = false);
 
 // A row for each tip, with its rule: a line for each condition.
 Grid leaf_grid(const Outline& outline, const Wording& wording);

@@ -40,17 +40,15 @@ std::string best_sentence(const ModelComparison& comparison) {
 
 std::string tree_sentence(const ModelComparison& comparison) {
   const Contender& tree = comparison.contenders[ModelComparison::kTree];
-  const std::string subject = "A pruned tree of " + tree.description;
-  if (tree.from_best.value <= 0) return subject + " gives up nothing.";
-  const std::string loss = format_figure(tree.loss);
-  if (!tree.from_best.beyond_noise()) {
-    return fmt::format("{} ({}) gives up nothing that these rows can tell from noise.", subject, loss);
-  }
+  if (tree.from_best.value <= 0)
+    return fmt::format("So a pruned tree of {} gives up no accuracy.", tree.description);
   const double ratio = tree.loss / comparison.contenders[comparison.best].loss;
   std::string cost = "far higher";
   if (ratio < 100) cost = fmt::format("{:.1f} times as high", ratio);
-  if (ratio < 1.99) cost = fmt::format("{:.2g}% higher", 100 * (ratio - 1));
-  return fmt::format("{} gives up some accuracy: its {} ({}) is {}.", subject, comparison.metric, loss, cost);
+  if (ratio < 1.99) cost = format_percent(ratio - 1) + " higher";
+  return fmt::format("For a pruned tree of {} the {} is {} ({}), which is {} noise.", tree.description,
+                     comparison.metric, cost, format_figure(tree.loss),
+                     tree.from_best.beyond_noise() ? "beyond" : "within");
 }
 
 }  // namespace

@@ -20,7 +20,7 @@ def texts(svg):
 
 @pytest.fixture(scope="module")
 def loans(root):
-    table = pd.read_csv(root / "examples" / "loans.csv").drop(columns="id").head(1200)
+    table = pd.read_csv(root / "examples" / "loans.csv").drop(columns="id")
     return table.drop(columns="Status"), table["Status"]
 
 
@@ -129,9 +129,9 @@ def test_charts_name_their_rows_and_follow_weights(loans, tree):
     from sklearn.metrics import roc_auc_score
 
     X, y = loans
-    assert "1,200 training rows" in hb.chart(tree, "roc", X, y)
-    assert "1,200 test rows" in hb.chart(tree, "roc", X, y[::-1].to_numpy())
-    assert "1,200 test rows" in hb.chart(tree, "lift", X, y, training=False)
+    assert "1,000 training rows" in hb.chart(tree, "roc", X, y)
+    assert "1,000 test rows" in hb.chart(tree, "roc", X, y[::-1].to_numpy())
+    assert "1,000 test rows" in hb.chart(tree, "lift", X, y, training=False)
     weights = np.arange(300) % 7
     auc = roc_auc_score(y[:300], tree.predict_proba(X[:300])[:, 1], sample_weight=weights)
     assert f"AUC {auc:.3f}" in texts(hb.chart(tree, "roc", X[:300], y[:300], sample_weight=weights))
