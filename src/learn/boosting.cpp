@@ -2,13 +2,12 @@
 
 #include <algorithm>
 #include <deque>
-#include <limits>
-#include <numeric>
 
 #include "base/fail.h"
 #include "hornbeam/infer_schema.h"
 #include "learn/boosting/booster.h"
 #include "learn/folds.h"
+#include "model/importance.h"
 
 namespace hornbeam {
 namespace {
@@ -71,18 +70,14 @@ class Panel {
     for (const Booster& booster : boosters_) {
       for (std::size_t k = 0; k < outputs; ++k) model.base[k] += booster.base()[k] * model.scale;
     }
-    std::vector<double>& importances = model.record.importances;
-    importances.assign(model.schema.features.size(), 0);
+    std::vector<double> importances(model.schema.features.size(), 0);
     for (std::size_t i = 0; i < rounds * model.trees_per_round; ++i) {
       const std::size_t round = i / model.trees_per_round;
       GrownTree& grown = trees_[i / outputs % boosters_.size()][round * outputs + i % outputs];
-      for (std::size_t id = 0; id < grown.gains.size(); ++id) {
-        if (!grown.tree.nodes[id].is_leaf()) importances[grown.tree.nodes[id].feature()] += grown.gains[id];
-      }
+      add_gains(grown.tree, grown.gains, importances);
       model.trees.push_back(keep_trees ? Tree(grown.tree) : std::move(grown.tree));
     }
-    const double total = std::accumulate(importances.begin(), importances.end(), 0.0);
-    for (double& importance : importances) importance = total > 0 ? importance / total : 0;
+    model.record.importances = as_shares(std::move(importances));
   }
 
  private:

@@ -11,10 +11,12 @@
 #include <hwy/contrib/math/math-inl.h>
 #include <hwy/highway.h>
 
+#include "base/vectors-inl.h"
+
 HWY_BEFORE_NAMESPACE();
 namespace hornbeam::HWY_NAMESPACE {
 namespace {
-namespace hn = hwy::HWY_NAMESPACE;
+
 using D = hn::ScalableTag<double>;
 using V = hn::Vec<D>;
 constexpr D d;
@@ -29,28 +31,22 @@ HWY_INLINE V all(double x) { return hn::Set(d, x); }
 // Bounded, so that neither a runaway score nor a sum of such terms overflows.
 HWY_INLINE V exp(V x) { return hn::Exp(d, hn::Clamp(x, all(-600), all(600))); }
 
-// The last rows go through the same vector code as the others, so that a row's result does not depend on
-// where its shard ends.
 template <class Formula>
-HWY_INLINE void each_loss(const ScoredRows& rows, double* losses, Formula formula) {
-  for (std::size_t i = 0; i < rows.size; i += hn::Lanes(d)) {
-    const std::size_t left = rows.size - i;
-    const V loss = formula(hn::LoadN(d, rows.targets + i, left), hn::LoadN(d, rows.scores + i, left));
-    hn::StoreN(loss, d, losses + i, left);
-  }
+HWY_INLINE void each_loss(ScoredRows rows, double* losses, Formula formula) {
+  each_vector(d, rows.size, [=](auto at) HWY_ATTR {
+    at.store(formula(at.load(d, rows.targets), at.load(d, rows.scores)), d, losses);
+  });
 }
 
 template <class Formula>
-HWY_INLINE void each_derivative(const ScoredRows& rows, double* residuals, double* hessians,
-                                Formula formula) {
-  for (std::size_t i = 0; i < rows.size; i += hn::Lanes(d)) {
-    const std::size_t left = rows.size - i;
-    V score = hn::LoadN(d, rows.scores + i, left);
-    if (rows.normalisers != nullptr) score = hn::Sub(score, hn::LoadN(d, rows.normalisers + i, left));
-    const Derivatives found = formula(hn::LoadN(d, rows.targets + i, left), score);
-    hn::StoreN(found.residual, d, residuals + i, left);
-    hn::StoreN(found.hessian, d, hessians + i, left);
-  }
+HWY_INLINE void each_derivative(ScoredRows rows, double* residuals, double* hessians, Formula formula) {
+  each_vector(d, rows.size, [=](auto at) HWY_ATTR {
+    V score = at.load(d, rows.scores);
+    if (rows.normalisers != nullptr) score = hn::Sub(score, at.load(d, rows.normalisers));
+    const Derivatives found = formula(at.load(d, rows.targets), score);
+    at.store(found.residual, d, residuals);
+    at.store(found.hessian, d, hessians);
+  });
 }
 
 HWY_INLINE V logistic_loss(V y, V f) {
@@ -99,20 +95,18 @@ HWY_INLINE Derivatives log_link_derivatives(V observed, V expected, double power
   return {hn::Sub(observed, expected), step == Step::newton ? second : expected};
 }
 
-void find_normalisers(const Objective& objective, const ScoredRows& rows, double* normalisers) {
-  for (std::size_t i = 0; i < rows.size; i += hn::Lanes(d)) {
-    const std::size_t left = rows.size - i;
-    const auto score = [&](std::size_t k)
-                           HWY_ATTR { return hn::LoadN(d, rows.scores + k * rows.stride + i, left); };
+HWY_FLATTEN void find_normalisers(std::size_t outputs, ScoredRows rows, double* normalisers) {
+  each_vector(d, rows.size, [=](auto at) HWY_ATTR {
+    const auto score = [&](std::size_t k) HWY_ATTR { return at.load(d, rows.scores + k * rows.stride); };
     V highest = score(0);
-    for (std::size_t k = 1; k < objective.outputs; ++k) highest = hn::Max(highest, score(k));
+    for (std::size_t k = 1; k < outputs; ++k) highest = hn::Max(highest, score(k));
     V sum = all(0);
-    for (std::size_t k = 0; k < objective.outputs; ++k) sum = hn::Add(sum, exp(hn::Sub(score(k), highest)));
-    hn::StoreN(hn::Add(highest, hn::Log(d, sum)), d, normalisers + i, left);
-  }
+    for (std::size_t k = 0; k < outputs; ++k) sum = hn::Add(sum, exp(hn::Sub(score(k), highest)));
+    at.store(hn::Add(highest, hn::Log(d, sum)), d, normalisers);
+  });
 }
 
-void find_losses(const Objective& objective, const ScoredRows& rows, double* losses) {
+HWY_FLATTEN void find_losses(Objective objective, const ScoredRows& rows, double* losses) {
   const auto each = [&](auto formula) HWY_ATTR { each_loss(rows, losses, formula); };
   switch (objective.loss) {
     case Loss::log_loss:
@@ -155,8 +149,8 @@ void find_log_link_derivatives(const Objective& objective, Step step, const Scor
   }
 }
 
-void find_derivatives(const Objective& objective, Step step, const ScoredRows& rows, std::size_t output,
-                      double* residuals, double* hessians) {
+HWY_FLATTEN void find_derivatives(Objective objective, Step step, const ScoredRows& rows, std::size_t output,
+                                  double* residuals, double* hessians) {
   const auto each = [&](auto formula) HWY_ATTR { each_derivative(rows, residuals, hessians, formula); };
   const auto of_error = [&](auto residual) HWY_ATTR {
     each([&](V y, V f) HWY_ATTR { return Derivatives{residual(hn::Sub(y, f)), all(1)}; });
@@ -223,7 +217,7 @@ double Objective::report(double mean_loss) const {
 }
 
 void softmax_normalisers(const Objective& objective, const ScoredRows& rows, double* normalisers) {
-  HWY_DYNAMIC_DISPATCH(find_normalisers)(objective, rows, normalisers);
+  HWY_DYNAMIC_DISPATCH(find_normalisers)(objective.outputs, rows, normalisers);
 }
 
 double constant_loss(const Objective& objective, double target) {

@@ -4,8 +4,9 @@
 #include <cmath>
 
 #include "base/fail.h"
+#include "grow/exact_grower.h"
 #include "learn/limits.h"
-#include "split/exact/exact_splitter.h"
+
 #include "split/histogram/histogram_splitter.h"
 
 namespace hornbeam {
@@ -34,35 +35,32 @@ class ExactMaker final : public TreeMaker {
  public:
   ExactMaker(const BoostingProblem& problem, const TreeRules& rules, std::uint16_t* leaf_of_row)
       : problem_(problem),
-        limits_(rules.limits),
-        settings_{.score = Score::newton,
-                  .minimums = rules.search.minimums,
-                  .features_per_node = rules.search.features_per_node,
-                  .shuffle_features = true,
-                  .l2 = rules.search.l2,
-                  .min_hessian = rules.search.min_hessian,
-                  .directions = rules.search.directions},
-        splitter_(*problem.ranked, settings_, problem.executor),
+        rules_(rules),
+        grower_(*problem.ranked,
+                {.score = Score::newton,
+                 .features_per_node = rules.search.features_per_node,
+                 .shuffle_features = true,
+                 .l2 = rules.search.l2,
+                 .min_hessian = rules.search.min_hessian,
+                 .directions = rules.search.directions},
+                problem.executor),
         leaf_of_row_(leaf_of_row) {}
 
   GrownTree grow(const Gradients& gradients, std::uint64_t key) override {
-    const NodeRows rows = list_rows(gradients);
-    OpenNode root = splitter_.start(rows);
-    root.key = key;
-    // Only a cluster's table without any varying feature comes here, and it has no splits to agree on.
-    root.pure = root.pure || problem_.cluster != nullptr;
-    GrownTree grown = hornbeam::grow(splitter_, root, limits_, problem_.executor);
+    ExactTree grown = grower_.grow(list_rows(gradients), rules_.search.minimums, rules_.limits, key);
     Tree& tree = grown.tree;
-    const std::vector<NodePlace> places = splitter_.take_places(tree.nodes.size());
-    for (std::size_t id = 0; id < places.size(); ++id) {
-      tree.cover[id] = id == 0 ? static_cast<double>(gradients.rows) : places[id].end - places[id].begin;
+    tree.cover.resize(tree.nodes.size());
+    for (std::size_t id = 0; id < tree.nodes.size(); ++id) {
       if (!tree.nodes[id].is_leaf()) continue;
+      const NodeRows rows = grown.rows_of(id);
       const auto leaf = static_cast<std::uint16_t>(tree.values.size());
       tree.nodes[id] = Node::leaf(leaf);
       tree.values.push_back(0);
-      for (std::size_t i = places[id].begin; i < places[id].end; ++i) leaf_of_row_[rows.ids[i]] = leaf;
+      // A lone root counts the rows of other processes too.
+      tree.cover[id] = static_cast<double>(id == 0 ? gradients.rows : rows.size);
+      for (std::size_t i = 0; i < rows.size; ++i) leaf_of_row_[rows.ids[i]] = leaf;
     }
-    return grown;
+    return {std::move(tree), std::move(grown.gains)};
   }
 
   void finish(Tree& tree) override {
@@ -102,9 +100,8 @@ class ExactMaker final : public TreeMaker {
   }
 
   const BoostingProblem& problem_;
-  const GrowthLimits& limits_;
-  ExactSettings settings_;
-  ExactSplitter splitter_;
+  const TreeRules& rules_;
+  ExactGrower grower_;
   std::uint16_t* leaf_of_row_;
   RowStore store_;
   std::vector<std::uint32_t> bystanders_;
@@ -155,6 +152,8 @@ TreeRules tree_rules(const BoostingProblem& problem, double total_weight) {
   const LeafMinimums minimums = minimums_for(problem, tree_weight);
   GrowthLimits limits = growth_limits(problem.parameters, tree_weight, minimums);
   limits.max_leaves = plan.max_leaves;
+  // Where no feature could be binned, the exact splitter only stands in to make bare roots.
+  if (problem.parameters.max_bins && !problem.binned) limits.max_depth = 0;
   const std::size_t features = problem.tables[0].schema().features.size();
   return {limits,
           {.minimums = minimums,

@@ -15,8 +15,8 @@ class TreeMaker {
  public:
   virtual ~TreeMaker() = default;
 
-  // Grows a tree whose values are all 0 and whose covers count rows, and notes the leaf of each row of the
-  // shard that has weight. The others are noted in some leaf, but not yet their own.
+  // Grows a tree whose values are all 0 and whose leaves' covers count rows, and notes the leaf of each row
+  // of the shard that has weight. The others are noted in some leaf, but not yet their own.
   virtual GrownTree grow(const Gradients& gradients, std::uint64_t key) = 0;
   // Once the covers are weights: settles where missing values go, and notes the other rows' leaves.
   virtual void finish(Tree& tree) = 0;

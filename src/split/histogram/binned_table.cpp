@@ -9,6 +9,8 @@
 #include <numeric>
 #include <variant>
 
+#include "base/order_key.h"
+
 namespace hornbeam {
 namespace {
 
@@ -26,14 +28,18 @@ class Binner {
       bin_of_level_.assign(schema.features[feature_].levels.size() + 1, missing_);
       for (std::uint16_t bin = 0; bin < missing_; ++bin) bin_of_level_[bins.levels[bin]] = bin;
     } else {
-      edges_.resize(std::bit_ceil(bins.count));
-      for (std::uint32_t bin = 0; bin < edges_.size(); ++bin) edges_[bin] = bins.edge(bin);
+      levels_ = std::bit_width(bins.count - 1);
+      edges_.resize(std::size_t{1} << levels_);
+      for (std::uint32_t bin = 0; bin + 1 < edges_.size(); ++bin) {
+        edges_[(edges_.size() + bin + 1) >> (std::countr_zero(bin + 1) + 1)] = order_key(bins.edge(bin));
+      }
     }
   }
 
   std::uint16_t bin_of(double value) const {
-    if (std::isnan(value)) return missing_;
-    return static_cast<std::uint16_t>(std::ranges::lower_bound(edges_, value) - edges_.begin());
+    std::uint16_t bin = 0;
+    search<1>(&value, &bin);
+    return bin;
   }
 
   // Returns whether any of the cells is missing.
@@ -47,7 +53,7 @@ class Binner {
       }
     } else {
       std::fill(values.begin() + size, values.end(), 0);
-      for (std::size_t i = 0; i < size; i += kSearchesAtOnce) search(&values[i], &bins[i]);
+      for (std::size_t i = 0; i < size; i += kSearchesAtOnce) search<kSearchesAtOnce>(&values[i], &bins[i]);
     }
     return std::count(bins.begin(), bins.begin() + size, missing_) > 0;
   }
@@ -55,24 +61,35 @@ class Binner {
  private:
   // Several binary searches advance together, because each step of one waits for a load.
   static constexpr std::size_t kSearchesAtOnce = 8;
+  template <std::size_t kCount>
   void search(const double* values, std::uint16_t* bins) const {
-    std::array<std::size_t, kSearchesAtOnce> found{};
-    for (std::size_t step = edges_.size() / 2; step > 0; step /= 2) {
-      const double* edges = edges_.data() + step - 1;
-      for (std::size_t k = 0; k < kSearchesAtOnce; ++k) found[k] += values[k] > edges[found[k]] ? step : 0;
+    std::array<std::uint64_t, kCount> keys;
+    std::array<std::size_t, kCount> at;
+    for (std::size_t k = 0; k < kCount; ++k) keys[k] = order_key(values[k]);
+    at.fill(1);
+    for (int level = 0; level < levels_; ++level) {
+      for (std::size_t k = 0; k < kCount; ++k) at[k] += at[k] + (edges_[at[k]] < keys[k] ? 1 : 0);
     }
-    for (std::size_t k = 0; k < kSearchesAtOnce; ++k) {
-      bins[k] = std::isnan(values[k]) ? missing_ : static_cast<std::uint16_t>(found[k]);
+    for (std::size_t k = 0; k < kCount; ++k) {
+      const std::uint16_t if_missing = std::isnan(values[k]) ? 0xFFFF : 0;
+      bins[k] = std::min<std::uint16_t>((at[k] - edges_.size()) | if_missing, missing_);
     }
   }
 
   std::size_t feature_;
   std::uint16_t missing_;
-  std::vector<double> edges_;  // a power of two of them, the last infinite
+  // A full search tree of the edges' keys, padded with infinities. The children of place i are 2i and 2i + 1.
+  std::vector<std::uint64_t> edges_;
+  int levels_ = 0;
   std::vector<std::uint16_t> bin_of_level_;
 };
 
 bool mostly_one_bin(const BinnedFeature& feature) { return feature.bins.common_share >= 0.9; }
+
+// Dividing rows by a feature's entries is quick only while they are few.
+bool has_column(const BinnedFeature& feature) {
+  return feature.storage != BinStorage::entries || !mostly_one_bin(feature);
+}
 
 void add_entry(BinnedFeature& feature, std::size_t row, std::uint16_t bin) {
   if (bin == feature.bins.common_bin) return;
@@ -146,8 +163,9 @@ void BinnedTable::choose_storage() {
     if (feature.bins.count > kMostByteBins) {
       feature.storage = BinStorage::words;
       columns += 2;
-    } else if (use_entries && mostly_one_bin(feature)) {
+    } else if (use_entries && feature.bins.common_share >= 0.5) {
       feature.storage = BinStorage::entries;
+      columns += has_column(feature) ? 1 : 0;
     } else {
       feature.position = static_cast<std::uint32_t>(row_stride_++);
       ++columns;
@@ -161,7 +179,7 @@ void BinnedTable::choose_storage() {
   columns_ = Buffer<std::uint8_t>(columns * column_size);
   std::uint8_t* next = columns_.data();
   for (BinnedFeature& feature : features_) {
-    if (feature.storage == BinStorage::entries) continue;
+    if (!has_column(feature)) continue;
     feature.column = next;
     next += feature.storage == BinStorage::words ? 2 * column_size : column_size;
   }
@@ -170,8 +188,7 @@ void BinnedTable::choose_storage() {
 void BinnedTable::bin_dense_features(std::span<const BoundTable> parts, Executor& executor) {
   std::vector<std::pair<BinnedFeature*, Binner>> dense;
   for (BinnedFeature& feature : features_) {
-    if (feature.storage != BinStorage::entries)
-      dense.emplace_back(&feature, Binner(feature, parts[0].schema()));
+    if (has_column(feature)) dense.emplace_back(&feature, Binner(feature, parts[0].schema()));
   }
   std::size_t first_row = 0;
   for (const BoundTable& part : parts) {

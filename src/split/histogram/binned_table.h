@@ -32,7 +32,7 @@ struct BinnedFeature {
   std::uint32_t width = 0;
   std::uint32_t position = 0;  // of its byte in a row
 
-  std::uint8_t* column = nullptr;
+  std::uint8_t* column = nullptr;         // null where the entries are few
   std::vector<std::uint32_t> entry_rows;  // ascending
   std::vector<std::uint8_t> entry_bins;
 };

@@ -10,10 +10,11 @@
 // Highway's other headers come after the one above.
 #include <hwy/highway.h>
 
+#include "base/vectors-inl.h"
+
 HWY_BEFORE_NAMESPACE();
 namespace hornbeam::HWY_NAMESPACE {
 namespace {
-namespace hn = hwy::HWY_NAMESPACE;
 
 void pack_cells(const CellScale& scale, const double* residuals, const double* hessians, std::size_t size,
                 std::uint64_t* cells) {
@@ -26,15 +27,15 @@ void pack_cells(const CellScale& scale, const double* residuals, const double* h
   const auto per_hessian = hn::Set(d, 1 / scale.hessian_unit);
   const auto cap = hn::Set(d, scale.hessian_cap);
   const auto low_bits = hn::Set(du, (std::uint64_t{1} << kResidualShift) - 1);
-  for (std::size_t i = 0; i < size; i += hn::Lanes(d)) {
-    const auto residual = hn::Mul(hn::LoadN(d, residuals + i, size - i), per_residual);
-    const auto hessian = hessians != nullptr ? hn::LoadN(d, hessians + i, size - i) : one;
+  each_vector(d, size, [=](auto at) HWY_ATTR {
+    const auto residual = hn::Mul(at.load(d, residuals), per_residual);
+    const auto hessian = hessians != nullptr ? at.load(d, hessians) : one;
     const auto units = hn::Max(hn::Mul(hn::Min(hessian, cap), per_hessian), one);
     const auto high = hn::ShiftLeft<kResidualShift>(hn::BitCast(du, hn::Add(residual, rounder)));
     const auto low =
         hn::And(hn::ShiftLeft<kHessianShift>(hn::BitCast(du, hn::Add(units, rounder))), low_bits);
-    hn::StoreN(hn::Or3(high, low, hn::Set(du, 1)), du, cells + i, size - i);
-  }
+    at.store(hn::Or3(high, low, hn::Set(du, 1)), du, cells);
+  });
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "split/histogram/partitioner.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 
 #undef HWY_TARGET_INCLUDE
@@ -18,44 +19,44 @@ using V = hn::Vec<D>;
 constexpr D d;
 constexpr hn::RebindToSigned<D> di;
 
-// Left rows are packed in place, behind the reading; right rows wait in `spare`.
-template <class Bins, class GoesRight>
-HWY_INLINE std::size_t divide_by(std::span<std::uint32_t> rows, std::uint32_t* HWY_RESTRICT spare,
-                                 Bins bins_of, GoesRight goes_right) {
-  std::size_t left = 0;
-  std::size_t i = 0;
-  for (; i + hn::Lanes(d) <= rows.size(); i += hn::Lanes(d)) {
-    const V some = hn::LoadU(d, rows.data() + i);
-    const auto right = goes_right(bins_of(some, i));
-    hn::StoreU(hn::Compress(some, right), d, spare + (i - left));
-    hn::StoreU(hn::CompressNot(some, right), d, rows.data() + left);
-    left += hn::Lanes(d) - hn::CountTrue(d, right);
-  }
-  const auto live = hn::FirstN(d, rows.size() - i);
-  const V last = hn::IfThenElseZero(live, hn::LoadU(d, rows.data() + i));
-  const auto right = goes_right(bins_of(last, i));
-  hn::StoreU(hn::Compress(last, right), d, spare + (i - left));
-  left += hn::CompressBlendedStore(last, hn::AndNot(right, live), d, rows.data() + left);
-  std::copy_n(spare, rows.size() - left, rows.data() + left);
-  return left;
-}
-
-// The column holds each bin exclusive-or `flip`.
+// Left rows are packed in place, behind the reading; right rows wait in `spare`. The column holds each bin
+// exclusive-or `flip`.
 template <class Bin, class GoesRight>
-HWY_INLINE std::size_t divide_column(std::span<std::uint32_t> rows, std::uint32_t* spare, const Bin* column,
-                                     std::uint32_t flip, GoesRight goes_right) {
-  if (rows.back() - rows.front() + 1 == rows.size()) {
-    const auto load = [adjacent = column + rows.front(), flip](V, std::size_t i) HWY_ATTR {
-      return hn::Xor(hn::PromoteTo(d, hn::LoadU(hn::Rebind<Bin, D>(), adjacent + i)), hn::Set(d, flip));
-    };
-    return divide_by(rows, spare, load, goes_right);
+HWY_INLINE std::size_t divide_column(std::span<std::uint32_t> rows, std::uint32_t* HWY_RESTRICT spare,
+                                     const Bin* column, std::uint32_t flip, GoesRight goes_right) {
+  constexpr std::size_t kBlock = 256;
+  std::array<Bin, kBlock> fetched{};
+  std::uint32_t* left = rows.data();
+  std::uint32_t* right = spare;
+  for (std::size_t begin = 0; begin < rows.size(); begin += kBlock) {
+    const std::size_t size = std::min(kBlock, rows.size() - begin);
+    const std::uint32_t* block = rows.data() + begin;
+    const Bin* bins = column + block[0];
+    if (block[size - 1] - block[0] >= size) {
+      // Plain loads are quicker than the processors' gathers.
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < size; ++i) {
+        fetched[i] = column[block[i]];
+        HWY_FENCE;
+      }
+      bins = fetched.data();
+    }
+    for (std::size_t i = 0; i < size; i += hn::Lanes(d)) {
+      const V some = hn::LoadU(d, block + i);
+      const auto away =
+          goes_right(hn::Xor(hn::PromoteTo(d, hn::LoadU(hn::Rebind<Bin, D>(), bins + i)), hn::Set(d, flip)));
+      if (i + hn::Lanes(d) <= size) {
+        hn::StoreU(hn::CompressNot(some, away), d, left);
+        left += hn::Lanes(d) - hn::CountTrue(d, away);
+      } else {
+        left += hn::CompressBlendedStore(some, hn::AndNot(away, hn::FirstN(d, size - i)), d, left);
+      }
+      hn::StoreU(hn::Compress(some, away), d, right);
+      right += hn::CountTrue(d, away);
+    }
   }
-  const auto gather = [column, flip](V some, std::size_t) HWY_ATTR {
-    const auto offsets = hn::BitCast(di, hn::ShiftLeft<sizeof(Bin) - 1>(some));
-    const V words = hn::GatherOffset(d, reinterpret_cast<const std::uint32_t*>(column), offsets);
-    return hn::Xor(hn::And(words, hn::Set(d, hwy::LimitsMax<Bin>())), hn::Set(d, flip));
-  };
-  return divide_by(rows, spare, gather, goes_right);
+  std::copy_n(spare, rows.data() + rows.size() - left, left);
+  return left - rows.data();
 }
 
 std::size_t divide_rows(const BinCondition& condition, const std::uint8_t* column, std::uint32_t flip,
@@ -107,7 +108,7 @@ std::size_t Partitioner::divide(const BinCondition& condition, std::span<std::ui
   const BinnedFeature& feature = *condition.feature;
   if (feature.categorical) mark_listed(condition);
   const auto divide = HWY_DYNAMIC_POINTER(divide_rows);
-  if (feature.storage != BinStorage::entries) {
+  if (feature.column != nullptr) {
     return divide(condition, feature.column, 0, listed_.data(), rows, spare_.data());
   }
   entry_column_.resize(table_.rows() + kBufferSlackBytes);

@@ -13,6 +13,9 @@
 namespace hornbeam {
 namespace {
 
+// A double's bits without the sign. Those of NaN are higher still.
+constexpr std::uint64_t kInfiniteMagnitude = std::uint64_t{0x7FF} << 53;
+
 // Calls take(position in the sample, value) for every sampled cell that may not be zero.
 template <class T, class Take>
 void each_sampled(const Strided<T>& cells, std::span<const std::uint32_t> rows, const Take& take) {
@@ -71,23 +74,30 @@ std::vector<std::size_t> ends_of_bins(std::span<const std::uint64_t> masses, std
 
 void ValueSample::collect(const BoundTable& table, std::size_t feature, std::span<const std::uint32_t> rows,
                           std::span<const std::uint32_t> masses, std::uint64_t total_mass) {
-  values_.clear();
-  masses_.clear();
+  const Cells* cells = table.plain_cells(feature);
+  const Sparse* sparse = std::get_if<Sparse>(cells);
+  values_.resize(sparse != nullptr ? sparse->rows.size() : rows.size());
+  masses_.resize(masses.empty() ? 0 : values_.size());
+  std::size_t count = 0;
   std::uint64_t other_mass = 0;
-  const auto take = [&](std::size_t i, double value) {
-    if (value == 0) return;
-    other_mass += masses.empty() ? 1 : masses[i];
-    if (std::isnan(value)) return;
-    values_.push_back(value);
-    if (!masses.empty()) masses_.push_back(masses[i]);
+  // Without branches on the values, so that many loads from memory are under way at once.
+  const auto take = [&, values = values_.data()](std::size_t i, double value) {
+    const std::uint64_t mass = masses.empty() ? 1 : masses[i];
+    const std::uint64_t magnitude = std::bit_cast<std::uint64_t>(value) << 1;
+    values[count] = value;
+    if (!masses.empty()) masses_[count] = mass;
+    other_mass += mass * static_cast<std::uint64_t>(magnitude != 0);
+    count += magnitude - 1 < kInfiniteMagnitude ? 1 : 0;
   };
-  if (const Cells* cells = table.plain_cells(feature)) {
+  if (cells != nullptr) {
     std::visit([&](const auto& typed) { each_sampled(typed, rows, take); }, *cells);
   } else {
     std::vector<double> column(table.rows());
     table.read(feature, 0, column);
     each_sampled(Strided<double>{column.data()}, rows, take);
   }
+  values_.resize(count);
+  masses_.resize(masses.empty() ? 0 : count);
   total_mass_ = total_mass;
   zero_mass_ = total_mass - other_mass;
 }
