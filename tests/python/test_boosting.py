@@ -170,7 +170,7 @@ def test_a_quantile_leaf_is_the_weighted_quantile(share):
     y = rng.standard_normal(400) + 2 * x
     model = one_tree(loss="quantile", quantile=share).fit(x[:, None], y, sample_weight=weights)
     expected = [np.quantile(y[x == i], share, weights=weights[x == i], method="inverted_cdf") for i in (0, 1)]
-    assert model.predict(column(0, 1)) == pytest.approx(expected, abs=1e-12)
+    assert model.predict(column(0, 1)) == pytest.approx(np.array(expected), abs=1e-12)
 
 
 @pytest.mark.parametrize("loss", ["absolute_error", "huber"])

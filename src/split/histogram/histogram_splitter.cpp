@@ -31,7 +31,10 @@ bool is_drowned(const BinNode& node, const HistogramSettings& settings) {
   const auto rows = static_cast<double>(node.all_rows);
   const double doubt = kClearOfRounding * rounding_gain(sums, rows);
   if (doubt * gain_unit(node.scale) <= settings.negligible_gain) return false;
-  return node.best.gain < doubt || sums.hessian + sums.l2 < kFewestUnitsPerRow * rows;
+  const auto coarse = [&](const BinSums& side) {
+    return side.hessian + sums.l2 < kFewestUnitsPerRow * side.rows;
+  };
+  return node.best.gain < doubt || coarse(node.best.left) || coarse(node.best.all - node.best.left);
 }
 
 int direction_of(const BinCondition& condition, const HistogramSettings& settings) {

@@ -68,7 +68,7 @@ struct TwoSums {
 // A row that outweighs all others together fixes its side's step. It still does so at a fraction of its
 // weight, which leaves digits for the others.
 double cap_for(std::vector<double> hessians, const WideSum& all, Member& member) {
-  constexpr double kMostTimesTheRest = 256;
+  constexpr double kMostTimesTheRest = 64;
   if (all.value() > all.largest() * (1 + 1 / kMostTimesTheRest)) return all.largest();
   std::erase(hessians, all.largest());
   WideSum rest;
