@@ -64,6 +64,20 @@ struct BinCuts {
   }
 };
 
+// The same over ordered levels, less a cost for each level on the side without the missing values.
+struct LevelCuts : BinCuts {
+  float cost;
+
+  HWY_INLINE Sides<D> at(D d, std::size_t i, bool missing_left) const {
+    Sides<D> sides = BinCuts::at(d, i, missing_left);
+    const auto left = hn::Iota(d, i + 1);
+    const auto right = hn::Sub(hn::Set(d, static_cast<float>(count)), left);
+    const auto listed = !has_missing() ? hn::Min(left, right) : missing_left ? right : left;
+    sides.gain = hn::Sub(sides.gain, hn::Mul(listed, hn::Set(d, cost)));
+    return sides;
+  }
+};
+
 // The sums of single bins, from the running ones.
 HWY_INLINE hn::Vec<D> own_sums(const std::int32_t* plane, std::size_t bin) {
   const auto running = hn::LoadU(di, plane + bin);
@@ -92,7 +106,7 @@ class NodeSearch {
         search_levels(feature, index, levels);
       } else {
         const int direction = query_.directions.empty() ? 0 : query_.directions[feature.feature];
-        improve(index, {planes_of(feature), feature.bins.count, all_, all_weight_, gain_, direction});
+        improve(index, BinCuts{planes_of(feature), feature.bins.count, all_, all_weight_, gain_, direction});
       }
     }
     if (best_.gain == Cut::kNone) return best_;
@@ -117,7 +131,8 @@ class NodeSearch {
             query_.weights != nullptr ? query_.weights + start + feature.width : rows};
   }
 
-  HWY_INLINE bool improve(std::uint32_t feature, const BinCuts cuts) {
+  template <class Cuts>
+  HWY_INLINE bool improve(std::uint32_t feature, const Cuts cuts) {
     // Just under the best so far, so that an equal gain comes back to be settled by the node's key.
     const double to_beat = best_.gain > 0 ? best_.gain * (1 - 4 * kTieTolerance) : Cut::kNone;
     const Cut cut = scan(D(), cuts, query_.minimums, to_beat, scratch_.gains.data());
@@ -148,12 +163,17 @@ class NodeSearch {
     best_.cut = feature.bins.cut_between(best_.cut, static_cast<std::uint32_t>(next));
   }
 
+  float level_cost(const BinnedFeature& feature) const {
+    return feature.many_levels ? static_cast<float>(query_.level_rules.cost * query_.chance_gain) : 0;
+  }
+
   // For each level that takes part, a word that sorts by its step and holds its bin in the low bits.
   std::size_t make_keys(const BinnedFeature& feature, const Planes& planes, std::uint32_t bin_mask) {
     constexpr D d;
     const LevelRules rules = feature.many_levels ? query_.level_rules : LevelRules();
     const auto mean = hn::Set(d, static_cast<float>(static_cast<double>(all_.residual) / all_.hessian));
     const auto smoothing = hn::Set(d, static_cast<float>(rules.smoothing_rows * all_.hessian / all_.rows));
+    const auto cost = hn::Set(d, level_cost(feature));
     std::size_t count = 0;
     for (std::uint32_t bin = 0; bin < feature.bins.count; bin += hn::Lanes(d)) {
       const auto present =
@@ -161,11 +181,14 @@ class NodeSearch {
                   hn::FirstN(d, feature.bins.count - bin));
       const auto hessian = own_sums(planes.hessians, bin);
       const auto excess = hn::Sub(own_sums(planes.residuals, bin), hn::Mul(hessian, mean));
+      // A level that would not pay its cost even in a leaf of its own need not be sorted.
+      const auto pays = hn::Ge(hn::Mul(excess, excess), hn::Mul(hessian, cost));
       const auto bits = hn::BitCast(di, hn::Div(excess, hn::Add(hessian, smoothing)));
       const auto ordered = hn::Xor(bits, hn::Or(hn::BroadcastSignBit(bits), hn::SignBit(di)));
       const auto keys =
           hn::Or(hn::AndNot(hn::Set(du, bin_mask), hn::BitCast(du, ordered)), hn::Iota(du, bin));
-      count += hn::CompressStore(keys, hn::RebindMask(du, present), du, scratch_.keys.data() + count);
+      count += hn::CompressStore(keys, hn::RebindMask(du, hn::And(present, pays)), du,
+                                 scratch_.keys.data() + count);
     }
     return count;
   }
@@ -206,7 +229,8 @@ class NodeSearch {
     Planes ordered{reorder(planes.residuals, 0), reorder(planes.hessians, 1), reorder(planes.rows, 2),
                    nullptr};
     ordered.weights = query_.weights != nullptr ? reorder(planes.weights, 3) : ordered.rows;
-    if (!improve(index, {ordered, count, all_, all_weight_, gain_, 0})) return;
+    if (!improve(index, LevelCuts{{ordered, count, all_, all_weight_, gain_, 0}, level_cost(feature)}))
+      return;
     best_.level_count = static_cast<std::uint32_t>(count);
     for (std::size_t i = 0; i < count; ++i) levels[i] = static_cast<std::uint16_t>(keys[i] & bin_mask);
   }

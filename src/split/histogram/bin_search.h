@@ -24,10 +24,13 @@ struct BinSums {
   }
 };
 
-// Among thousands of levels, some always look good by chance. These keep a category with many in check.
+// Among thousands of levels, some always look good by chance. These keep a category with many in check. A
+// level that fails them in a node goes with the missing values there.
 struct LevelRules {
-  std::uint32_t min_rows = 1;  // a level with fewer in the node goes with the missing values
-  double smoothing_rows = 0;   // levels are ordered as if each had so many more rows at the node's mean
+  std::uint32_t min_rows = 1;
+  double smoothing_rows = 0;  // levels are ordered as if each had so many more rows at the node's mean
+  // What each level that a split lists takes off its gain, in multiples of what one level gains by chance.
+  double cost = 0;
 };
 
 struct BinCandidate {
@@ -53,6 +56,7 @@ struct BinQuery {
   NewtonNode node;  // but for its sums
   LeafMinimums minimums;
   LevelRules level_rules;
+  double chance_gain = 0;
   std::uint64_t key = 0;
   std::span<const std::uint8_t> chosen;  // for each of the table's features; empty for all
   std::span<const int> directions;       // for each of the schema's features; empty without constraints

@@ -17,10 +17,6 @@ double rounding_gain(const NewtonNode& node, double rows) {
   return rows / (node.hessian + node.l2) * (1 + slope * slope + float_error * float_error);
 }
 
-double gain_unit(const CellScale& scale) {
-  return scale.residual_unit / scale.hessian_unit * scale.residual_unit;
-}
-
 bool is_drowned(const BinNode& node, const HistogramSettings& settings) {
   constexpr double kClearOfRounding = 128;
   constexpr double kFewestUnitsPerRow = 8;
@@ -30,7 +26,7 @@ bool is_drowned(const BinNode& node, const HistogramSettings& settings) {
   const NewtonNode sums = node.newton(node.best.all, settings);
   const auto rows = static_cast<double>(node.all_rows);
   const double doubt = kClearOfRounding * rounding_gain(sums, rows);
-  if (doubt * gain_unit(node.scale) <= settings.negligible_gain) return false;
+  if (doubt * node.scale.gain_unit() <= settings.negligible_gain) return false;
   const auto coarse = [&](const BinSums& side) {
     return side.hessian + sums.l2 < kFewestUnitsPerRow * side.rows;
   };
@@ -93,6 +89,10 @@ OpenNode HistogramSplitter::start(const Gradients& gradients, std::uint64_t key)
   const std::size_t first = shard_.begin;
   const double* hessians = gradients.hessians != nullptr ? gradients.hessians + first : nullptr;
   pack(root.scale, gradients.residuals + first, hessians, shard_.size(), packed_.cells.data() + first);
+  if (std::ranges::any_of(table_.features(), &BinnedFeature::many_levels)) {
+    measure_chance_gain({gradients.residuals + first, shard_.size()}, gradients.hessian_size, member_,
+                        root.scale);
+  }
   CellScale weight_scale;
   if (settings_.minimums.weight > 0) {
     weight_scale = choose_scale(gradients.weight_size, gradients.weight_size, 0);
@@ -167,7 +167,7 @@ void HistogramSplitter::settle(Slot& node) {
   const NewtonNode sums = node.newton(node.best.all, settings_);
   const double gain = node.best.gain - sums.split_cost();
   if (gain > 2 * rounding_gain(sums, static_cast<double>(node.all_rows)))
-    node.gain = gain * gain_unit(node.scale);
+    node.gain = gain * node.scale.gain_unit();
 }
 
 void HistogramSplitter::make_children(std::uint32_t parent) {

@@ -1,6 +1,7 @@
 #include "split/histogram/packing.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <vector>
 
@@ -88,6 +89,20 @@ CellScale choose_scale(const WideSum& residual_size, const WideSum& hessian_size
   return {residual_unit, hessian_unit, 0, hessian_size.largest()};
 }
 
+void measure_chance_gain(std::span<const double> residuals, const WideSum& hessian_size, Member& member,
+                         CellScale& scale) {
+  const double per_unit = 1 / scale.residual_unit;
+  std::array<double, 512> block;
+  WideSum squares;
+  for (std::size_t begin = 0; begin < residuals.size(); begin += block.size()) {
+    const std::size_t size = std::min(block.size(), residuals.size() - begin);
+    for (std::size_t i = 0; i < size; ++i)
+      block[i] = (residuals[begin + i] * per_unit) * (residuals[begin + i] * per_unit);
+    squares.add({block.data(), size});
+  }
+  scale.chance_gain = member.total(squares).value() * scale.hessian_unit / hessian_size.value();
+}
+
 void pack(const CellScale& scale, const double* residuals, const double* hessians, std::size_t size,
           std::uint64_t* cells) {
   HWY_DYNAMIC_DISPATCH(pack_cells)(scale, residuals, hessians, size, cells);
@@ -121,6 +136,7 @@ CellScale repack(const Gradients& gradients, std::span<const std::uint32_t> rows
   CellScale scale = choose_scale(sizes.residuals, sizes.hessians, l2);
   if (scale.residual_unit == 0) return scale;
   scale.centre = centre;
+  measure_chance_gain(residuals, sizes.hessians, member, scale);
   std::vector<std::uint64_t> packed(rows.size());
   pack(scale, residuals.data(), hessians.data(), rows.size(), packed.data());
   for (std::size_t i = 0; i < rows.size(); ++i) cells[rows[i]] = packed[i];

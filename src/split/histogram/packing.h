@@ -39,9 +39,19 @@ struct CellScale {
   double hessian_unit = 1;
   double centre = 0;
   double hessian_cap = 0;
+  // In the cells' units, the sum of the squared residuals over that of the hessians: what setting a random
+  // group of rows apart gains on average. Only a category with many levels needs it.
+  double chance_gain = 0;
+
+  // What a gain of 1 in the cells' units is in real ones.
+  double gain_unit() const { return residual_unit / hessian_unit * residual_unit; }
 };
 
 CellScale choose_scale(const WideSum& residual_size, const WideSum& hessian_size, double l2);
+
+// Sets `chance_gain`. All members call this together.
+void measure_chance_gain(std::span<const double> residuals, const WideSum& hessian_size, Member& member,
+                         CellScale& scale);
 
 // `hessians` may be null for ones.
 void pack(const CellScale& scale, const double* residuals, const double* hessians, std::size_t size,
