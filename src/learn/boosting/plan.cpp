@@ -63,12 +63,14 @@ BoostingPlan make_plan(const Parameters& parameters, const FitOptions& options, 
   plan.hold_out_share = parameters.validation_fraction.value_or(0.1);
   plan.learning_rate = parameters.learning_rate.value_or(automatic && !large ? 0.06 : 0.1);
   plan.subsample = parameters.subsample.value_or(samples ? 0.8 : 1);
-  plan.feature_share = samples && facts.features > 3 ? 0.5 : 1;
-  plan.max_leaves = choose_max_leaves(parameters, automatic && large ? 63 : 31);
-  plan.min_leaf_rows =
-      static_cast<std::uint32_t>(std::clamp<std::uint64_t>(facts.rows / 20, 1, automatic ? 5 : 10));
+  // Among thousands of levels the signal lies in small groups of rows, which only large trees reach.
+  const bool fine = automatic && !large && facts.many_levels;
+  plan.feature_share = samples && facts.features > 3 ? (fine ? 0.35 : 0.5) : 1;
+  plan.max_leaves = choose_max_leaves(parameters, fine ? 127 : automatic && large ? 63 : 31);
+  const std::uint64_t leaf_rows = fine ? 2 : automatic ? 5 : 10;
+  plan.min_leaf_rows = static_cast<std::uint32_t>(std::clamp<std::uint64_t>(facts.rows / 20, 1, leaf_rows));
   plan.l2 = parameters.l2_regularization.value_or(samples ? facts.typical_weight : 0);
-  plan.level_rules = {.min_rows = 5, .smoothing_rows = 20};
+  plan.level_rules = {.min_rows = 2, .smoothing_rows = 200, .cost = fine ? 2.0 : 4.0};
   if (parameters.task == Task::classification && parameters.step == Step::newton) {
     // Rows that are already predicted with near certainty have nothing more to teach.
     plan.min_hessian = 1e-3 * facts.typical_weight;

@@ -23,7 +23,7 @@ enum class Stopping : std::uint8_t {
 struct TableFacts {
   std::uint64_t rows = 0;  // that have any weight
   std::size_t features = 0;
-  std::size_t outputs = 1;
+  bool many_levels = false;  // in any category
   // What one ordinary row weighs. Defaults that are amounts of weight are multiples of it.
   double typical_weight = 1;
 };

@@ -103,8 +103,10 @@ BoostingProblem::BoostingProblem(const Dataset& data, const Schema& schema, cons
     rows.append(checked_targets(*options.validation, schema, parameters));
   }
   rows.take_stock(Team(1, executor, cluster).member(0));
+  const bool many_levels = std::ranges::any_of(
+      schema.features, [](const Feature& feature) { return feature.levels.size() > kMostByteBins; });
   plan = make_plan(parameters, options,
-                   {rows.with_weight, schema.features.size(), objective.outputs, rows.typical_weight});
+                   {rows.with_weight, schema.features.size(), many_levels, rows.typical_weight});
   executor.begin_stage("Binning", 0);
   if (parameters.max_bins) binned.emplace(bin_tables(*this));
   // Where no feature varies there is no histogram either, and the exact splitter makes the bare roots.
