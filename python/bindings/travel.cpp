@@ -66,7 +66,8 @@ Schema schema_of(nb::handle source, Task task) {
                 .target = "y",
                 .task = task,
                 .label_type = field<LabelType>(source, "label_type"),
-                .classes = field<std::vector<std::string>>(source, "class_texts")};
+                .classes = field<std::vector<std::string>>(source, "class_texts"),
+                .absent_is_missing = field<bool>(source, "absent_is_missing")};
   for (const std::string& name : schema.columns) {
     schema.features.push_back({.name = name, .column = static_cast<std::uint32_t>(schema.features.size())});
   }

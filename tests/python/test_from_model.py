@@ -5,6 +5,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 from sklearn import ensemble, linear_model, tree
 from sklearn.base import clone, is_classifier
 from sklearn.exceptions import NotFittedError
@@ -211,6 +212,15 @@ def test_refuses_a_level_that_is_a_missing_value_here(level):
     )
     with pytest.raises(ValueError, match=f"the level {level!r} of column 'x'"):
         hb.from_model(source)
+
+
+@pytest.mark.parametrize("source", [lgb.LGBMRegressor(**LIGHT), xgb.XGBRegressor(**XGB)])
+def test_entries_absent_from_a_sparse_matrix_mean_what_they_do_to_the_source(source):
+    X, y = table()
+    source = clone(source).fit(sparse.csr_matrix(X), y)
+    model = pickle.loads(pickle.dumps(hb.from_model(source)))
+    for rows in (sparse.csr_matrix(X), sparse.csr_matrix(X[:1] * 0), X.to_numpy()):
+        assert_same(source, model, rows)
 
 
 def test_lightgbm_names_with_spaces_find_their_columns():

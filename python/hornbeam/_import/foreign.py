@@ -64,6 +64,7 @@ class ForeignModel:
     scale: float = 1.0
     trees_per_round: int = 1
     rows: int = 0
+    absent_is_missing: bool = False
 
     @property
     def named(self) -> bool:

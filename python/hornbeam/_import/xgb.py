@@ -53,6 +53,7 @@ def read(model: Any, categories: Categories) -> ForeignModel:
         levels=levels,
         settings={"n_estimators": rounds},
         trees_per_round=forest["iteration_indptr"][1],
+        absent_is_missing=True,
     )
     _read_objective(result, learner["objective"], sizes)
     if hasattr(model, "classes_") != (result.classes is not None) and wrapped:

@@ -34,7 +34,7 @@ void fields(auto& io, Is<Feature> auto& it) { io(it.name, it.kind, it.column, it
 
 void fields(auto& io, Is<Schema> auto& it) {
   io(it.columns, it.named, it.features, it.exposure_column, it.target, it.weight, it.task, it.label_type,
-     it.classes);
+     it.classes, it.absent_is_missing);
 }
 
 void fields(auto& io, Is<Projection::Term> auto& it) { io(it.feature, it.weight); }

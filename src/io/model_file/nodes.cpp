@@ -1,6 +1,7 @@
 // A tree's nodes and covers, in about three bytes a node beside its threshold or value. What can be told from
 // other nodes is left out: an index that follows on from the last, and a cover that is the sum of the
 // children's.
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <vector>
@@ -138,9 +139,8 @@ void packed_nodes(Reader& io, Tree& tree) {
     tree.nodes.push_back(node);
     tree.cover.push_back(packed.cover);
   }
-  for (auto at = to_sum.rbegin(); at != to_sum.rend(); ++at) {
-    tree.cover[*at] = cover_of_children(tree, tree.nodes[*at]);
-  }
+  std::ranges::reverse(to_sum);
+  for (const std::uint32_t at : to_sum) tree.cover[at] = cover_of_children(tree, tree.nodes[at]);
 }
 
 }  // namespace hornbeam::wire

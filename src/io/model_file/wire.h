@@ -12,7 +12,6 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <limits>
 #include <map>
 #include <optional>
@@ -160,9 +159,9 @@ class Reader {
 
   template <class T>
   T fixed() {
-    T value;
-    std::memcpy(&value, take(sizeof(T)).data(), sizeof(T));
-    return value;
+    std::array<char, sizeof(T)> raw{};
+    take(raw.size()).copy(raw.data(), raw.size());
+    return std::bit_cast<T>(raw);
   }
 
   // The length of a list whose elements each take at least `least_bytes`.
@@ -191,7 +190,7 @@ class Reader {
 
   std::string_view take(std::size_t size) {
     require(size <= rest_.size(), "a record ends before its last field");
-    const std::string_view taken(rest_.data(), size);
+    const std::string_view taken = rest_.substr(0, size);
     rest_.remove_prefix(size);
     return taken;
   }
