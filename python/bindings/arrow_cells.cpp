@@ -115,10 +115,9 @@ double half_to_double(std::uint16_t bits) {
 
 // The format is "d:precision,scale", then ",bits" unless they are 128.
 std::optional<Column> decimals(std::string_view format, const Chunks& chunks) {
-  const std::string_view after_precision = format.substr(format.find(',') + 1);
   int scale = 0;
-  const char* end = after_precision.data() + after_precision.size();
-  const std::string_view bits(std::from_chars(after_precision.data(), end, scale).ptr, end);
+  const char* end = std::to_address(format.end());
+  const std::string_view bits(std::from_chars(&format[format.find(',') + 1], end, scale).ptr, end);
   const long double power = std::pow(10.0L, scale);
   const auto convert = [&](auto digits) {
     // One rounding where both are exact as doubles, which gives the number that the decimal text reads as.

@@ -15,6 +15,7 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <type_traits>
@@ -65,15 +66,15 @@ class Job {
   Job& operator=(const Job&) = delete;
 
   const PredictOptions& options() const { return options_; }
-  // Throws what stopped the job, such as KeyboardInterrupt, if anything did.
-  void raise_interruption();
-  // Clears the bar and issues the notices.
-  void finish();
+  // Throws what stopped the work, such as KeyboardInterrupt, or else clears the bar and issues the notices.
+  void run(const std::function<void()>& work);
 
  private:
   bool report(const Progress& progress);
   void close_bar();
+  void wait_if_python_has_ended() const;
 
+  bool python_was_running_ = Py_IsInitialized() != 0;
   std::optional<bool> verbose_;
   Notices notices_;
   PredictOptions options_;
@@ -85,22 +86,13 @@ class Job {
 // monitor that Ctrl-C stops, and a list of notices, which become warnings.
 template <class Work>
 auto run_job(const JobSettings& settings, const Work& work) {
-  if constexpr (std::is_void_v<std::invoke_result_t<Work, const PredictOptions&>>) {
-    run_job(settings, [&](const PredictOptions& options) {
-      work(options);
-      return true;
-    });
+  using Result = std::invoke_result_t<Work, const PredictOptions&>;
+  Job job(settings);
+  if constexpr (std::is_void_v<Result>) {
+    job.run([&] { work(job.options()); });
   } else {
-    Job job(settings);
-    std::optional<std::invoke_result_t<Work, const PredictOptions&>> result;
-    try {
-      const nb::gil_scoped_release released;
-      result.emplace(work(job.options()));
-    } catch (const Error&) {
-      job.raise_interruption();
-      throw;
-    }
-    job.finish();
+    std::optional<Result> result;
+    job.run([&] { result.emplace(work(job.options())); });
     return std::move(*result);
   }
 }

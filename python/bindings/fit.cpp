@@ -57,7 +57,7 @@ Fold make_fold(const Vector<std::uint32_t>& train, const Vector<std::uint32_t>& 
 }
 
 const Bindings kBindings([](nb::module_& module) {
-  nb::class_<Fold>(module, "Fold");
+  const nb::class_<Fold> opaque(module, "Fold");
   module.def("make_fold", &make_fold, "train"_a, "test"_a);
   module.def("folds_from_ids",
              [](const Vector<std::int64_t>& ids) { return folds_from_ids({ids.data(), ids.size()}); });

@@ -1,3 +1,6 @@
+#include <chrono>
+#include <thread>
+
 #include "bindings.h"
 
 namespace hornbeam::python {
@@ -20,7 +23,32 @@ Job::~Job() {
   }
 }
 
+// Python ends a daemon thread that asks for the GIL during shutdown by unwinding its stack, which C++ turns
+// into an abort. So such a thread waits here for the process to end, as it does in Python 3.14.
+void Job::wait_if_python_has_ended() const {
+  while (python_was_running_ && Py_IsInitialized() == 0) std::this_thread::sleep_for(std::chrono::hours(1));
+}
+
+void Job::run(const std::function<void()>& work) {
+  std::exception_ptr failure;
+  {
+    const nb::gil_scoped_release released;
+    try {
+      work();
+    } catch (...) {
+      failure = std::current_exception();
+    }
+    wait_if_python_has_ended();
+  }
+  // Even where the work ended before it noticed the request to stop, that request must not be lost.
+  if (interruption_) std::rethrow_exception(interruption_);
+  if (failure) std::rethrow_exception(failure);
+  close_bar();
+  warn(notices_);
+}
+
 bool Job::report(const Progress& progress) {
+  wait_if_python_has_ended();
   const nb::gil_scoped_acquire acquired;
   try {
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
@@ -35,17 +63,6 @@ bool Job::report(const Progress& progress) {
 
 void Job::close_bar() {
   if (bar_) std::exchange(bar_, nb::object()).attr("close")();
-}
-
-void Job::raise_interruption() {
-  if (interruption_) std::rethrow_exception(interruption_);
-}
-
-void Job::finish() {
-  // The work may have ended before it noticed the request to stop, which must not be lost.
-  raise_interruption();
-  close_bar();
-  warn(notices_);
 }
 
 }  // namespace hornbeam::python

@@ -22,7 +22,8 @@ void visit_number_type(const Buffer& buffer, const Visit& visit) {
   if (format != "i" && format != "l" && format != "q") {
     throw nb::type_error("Only aligned floats and integers of 32 or 64 bits can be borrowed.");
   }
-  return buffer.item_size() == 4 ? visit(std::int32_t()) : visit(std::int64_t());
+  if (buffer.item_size() == 4) return visit(std::int32_t());
+  visit(std::int64_t());
 }
 
 template <class T>

@@ -143,7 +143,7 @@ def _entries(categories: Any, name: str) -> _core.Column:
 
 
 def _from_unusual_objects(objects: NDArray[Any], name: str) -> _core.Column:
-    cells = [_plain(cell, name) for cell in objects]
+    cells = [cell if type(cell) is str else _plain(cell, name) for cell in objects.tolist()]
     if {type(cell) for cell in cells} - {type(None)} == {np.datetime64}:
         return _from_times(np.array(cells, dtype="datetime64"))
     cells = [str(cell) if isinstance(cell, np.datetime64) else cell for cell in cells]

@@ -107,6 +107,23 @@ def test_progress(verbose, terminal, shown, capsys, monkeypatch):
     assert re.fullmatch(r"\r\w.* \[[#-]+\] [\d,]+/100,000\r +\r" if shown else "", written.err)
 
 
+def test_python_may_end_while_a_daemon_thread_fits():
+    script = """
+        import threading, time
+        import numpy as np
+        import hornbeam as hb
+        class SlowToGo:
+            def __del__(self, sleep=time.sleep):
+                sleep(0.3)
+        slow, X = SlowToGo(), np.random.default_rng(0).random((3000, 5))
+        forest = hb.ForestRegressor(n_estimators=100_000)
+        threading.Thread(target=forest.fit, args=(X, X[:, 0]), daemon=True).start()
+        time.sleep(0.2)
+        print("done")
+    """
+    assert printed_by(script) == "done"
+
+
 CAP = """
             import resource
             def cap(megabytes):
