@@ -5,6 +5,7 @@ pandas, Polars or Arrow tables with numbers, text, categories, dates and missing
 """
 
 from hornbeam import _core
+from hornbeam._compare import Comparison, LinearModel, compare
 from hornbeam._documents import Picture, Report, Text
 from hornbeam._explain import PartialDependence, PermutationImportance
 from hornbeam._generated.bagging import BaggingClassifier, BaggingRegressor
@@ -23,9 +24,11 @@ __all__ = [
     "BaggingRegressor",
     "BoostingClassifier",
     "BoostingRegressor",
+    "Comparison",
     "ForestClassifier",
     "ForestRegressor",
     "HornbeamWarning",
+    "LinearModel",
     "PartialDependence",
     "PermutationImportance",
     "Picture",
@@ -34,6 +37,7 @@ __all__ = [
     "TreeClassifier",
     "TreeRegressor",
     "chart",
+    "compare",
     "decision_boundary",
     "from_model",
     "load",
