@@ -1,10 +1,10 @@
 #include "base/buffer.h"
 
-#include <sys/mman.h>
-
 #include <cstdlib>
 #include <cstring>
 #include <new>
+
+#include "base/huge_pages.h"
 
 namespace hornbeam {
 
@@ -12,15 +12,12 @@ void FreeBuffer::operator()(void* memory) const { std::free(memory); }
 
 void* allocate_buffer(std::size_t bytes) {
   constexpr std::size_t kCacheLine = 64;
-  constexpr std::size_t kHugePage = std::size_t{2} << 20;
-  const bool huge = bytes >= kHugePage;
+  const bool huge = bytes >= kHugePageBytes;
   void* memory = nullptr;
-  if (posix_memalign(&memory, huge ? kHugePage : kCacheLine, bytes + kBufferSlackBytes) != 0) {
+  if (posix_memalign(&memory, huge ? kHugePageBytes : kCacheLine, bytes + kBufferSlackBytes) != 0) {
     throw std::bad_alloc();
   }
-#ifdef MADV_HUGEPAGE
-  if (huge) madvise(memory, bytes, MADV_HUGEPAGE);
-#endif
+  ask_for_huge_pages(memory, bytes);
   std::memset(static_cast<char*>(memory) + bytes, 0, kBufferSlackBytes);
   return memory;
 }

@@ -8,6 +8,7 @@
 #include <limits>
 #include <numeric>
 
+#include "base/huge_pages.h"
 #include "base/order_key.h"
 
 namespace hornbeam {
@@ -148,6 +149,7 @@ void Ranker::rank_by_sorting(std::span<const double> cells, RankedColumn& column
     present += std::isnan(cells[row]) ? 0 : 1;
   }
   sort_rows(cells, {keys, present}, row_mask);
+  reserve_large(column.values, present + 1);
   column.values.resize(present + 1);
   std::uint32_t rank = 0;
   double previous = kMissing;

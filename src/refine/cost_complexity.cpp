@@ -6,6 +6,7 @@
 #include <bit>
 #include <utility>
 
+#include "base/huge_pages.h"
 #include "model/node_lists.h"
 #include "split/cut.h"
 
@@ -26,7 +27,7 @@ struct Bundle {
 // Pairing heaps of bundles, the strongest on top, which merge in constant time.
 class BundleHeaps {
  public:
-  explicit BundleHeaps(std::size_t nodes) : bundles_(nodes) {}
+  explicit BundleHeaps(std::size_t nodes) : bundles_(large_vector<Bundle>(nodes)) {}
 
   Bundle& operator[](std::uint32_t node) { return bundles_[node]; }
 
@@ -105,8 +106,8 @@ std::vector<PruningStep> pruning_path(Tree& tree) {
   PruningStep step{.leaves = static_cast<std::uint32_t>(nodes.leaves.size())};
   for (const std::uint32_t leaf : nodes.leaves) step.training_loss += tree.statistics[leaf].risk * per_weight;
   // Whatever the steps need of the tree is read in the nodes' order, which is the cache's.
-  std::vector<hwy::uint128_t> by_alpha(nodes.splits.size());
-  std::vector<std::pair<double, std::uint32_t>> undone(nodes.splits.size());  // loss and leaves
+  auto by_alpha = large_vector<hwy::uint128_t>(nodes.splits.size());
+  auto undone = large_vector<std::pair<double, std::uint32_t>>(nodes.splits.size());  // loss and leaves
   for (std::size_t i = 0; i < nodes.splits.size(); ++i) {
     const std::uint32_t node = nodes.splits[i];
     by_alpha[i] = {.lo = i, .hi = std::bit_cast<std::uint64_t>(tree.statistics[node].collapse_alpha)};
@@ -114,7 +115,7 @@ std::vector<PruningStep> pruning_path(Tree& tree) {
   }
   hwy::VQSort(by_alpha.data(), by_alpha.size(), hwy::SortAscending());
   std::vector<PruningStep> path;
-  path.reserve(by_alpha.size() + 1);
+  reserve_large(path, by_alpha.size() + 1);
   for (const hwy::uint128_t& split : by_alpha) {
     const auto alpha = std::bit_cast<double>(split.hi);
     if (!collapses_at(alpha, step.alpha)) {

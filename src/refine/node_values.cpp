@@ -6,6 +6,7 @@
 #include <numeric>
 #include <span>
 
+#include "base/huge_pages.h"
 #include "criterion/absolute_error.h"
 #include "criterion/class_tallies.h"
 #include "loss/deviance.h"
@@ -90,7 +91,7 @@ void describe_classes(ExactTree& grown, const Estimation& estimation) {
 }
 
 std::vector<Moments> moments_by_node(const ExactTree& grown) {
-  std::vector<Moments> moments(grown.tree.nodes.size());
+  auto moments = large_vector<Moments>(grown.tree.nodes.size());
   bottom_up(
       grown.tree, [&](std::uint32_t node) { moments[node] = moments_of(grown.rows_of(node)); },
       [&](std::uint32_t node, std::uint32_t child) { moments[node].add(moments[child]); });
@@ -228,8 +229,8 @@ double cover_of(const NodeRows& rows, const Estimation& estimation) {
 Tree describe_nodes(ExactTree grown, const Estimation& estimation) {
   Tree& tree = grown.tree;
   tree.width = estimation.width();
-  tree.values.assign(tree.nodes.size() * tree.width, 0);
-  tree.statistics.resize(tree.nodes.size());
+  tree.values = large_vector<double>(tree.nodes.size() * tree.width);
+  tree.statistics = large_vector<NodeStatistics>(tree.nodes.size());
   for (std::uint32_t node = 0; node < tree.nodes.size(); ++node) {
     tree.statistics[node].rows = grown.places[node].end - grown.places[node].begin;
     tree.statistics[node].margin = grown.places[node].margin;
