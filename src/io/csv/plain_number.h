@@ -35,14 +35,17 @@ inline std::uint32_t value(std::uint64_t word) {
 
 // One to eight characters: digits, and at most one decimal mark. Both operands of the division are exact.
 inline bool read_short_number(const char* text, std::size_t size, char decimal, double& value) {
-  static constexpr std::array<double, 9> kScales = {1e7, 1e6, 1e5, 1e4, 1e3, 1e2, 1e1, 1, 1};
+  static constexpr std::array<double, 8> kScales = {1e7, 1e6, 1e5, 1e4, 1e3, 1e2, 1e1, 1};
   const std::uint64_t word = eight_bytes::load(text, size);
   const std::uint64_t others = eight_bytes::others(word);
+  if (others == 0) {  // a column's numbers tend to be all whole, or nearly none
+    value = eight_bytes::value(word);
+    return true;
+  }
   const std::uint64_t mark_bit = others >> 7;
   const std::uint64_t mark = static_cast<std::uint8_t>(decimal ^ '0') * mark_bit;
-  if ((others & (others - 1)) != 0 || (word & (mark_bit * 0xff)) != mark || (size == 1 && others != 0))
-    return false;
-  const std::uint64_t before = mark_bit - static_cast<std::uint64_t>(others != 0);
+  if ((others & (others - 1)) != 0 || (word & (mark_bit * 0xff)) != mark || size == 1) return false;
+  const std::uint64_t before = mark_bit - 1;
   const std::uint32_t digits = eight_bytes::value(((word ^ mark) & ~before) | (word & before) << 8);
   value = digits / kScales[static_cast<std::size_t>(std::countr_zero(others) / 8)];
   return true;
@@ -58,7 +61,10 @@ inline bool read_plain_number(std::string_view cell, char decimal, double& value
   const std::size_t size = cell.size() - minus;
   double magnitude = 0;
   const bool is_short = size - 1 < 8 && read_short_number(text, size, decimal, magnitude);
-  if (!is_short && !read_long_number(text, size, decimal, magnitude)) return false;
+  if (!is_short) {
+    if (!read_long_number(text, size, decimal, value)) return false;
+    magnitude = value;
+  }
   value = std::bit_cast<double>(std::bit_cast<std::uint64_t>(magnitude) | minus << 63);
   return true;
 }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <cstddef>
-#include <thread>
 
 namespace hornbeam::csv {
 
@@ -11,9 +11,12 @@ class Turns {
  public:
   // Returns false if a thread has given up, after which no turn comes.
   bool wait_for(std::size_t turn) const {
-    // A wait is usually far shorter than the time that waking a thread takes.
-    constexpr int kYields = 1000;
-    for (int i = 0; i < kYields && next_ < turn; ++i) std::this_thread::yield();
+    // A wait is usually shorter than waking a thread takes. It does not yield: two threads that yield to each
+    // other can stay on one core, whereas one that sleeps wakes on an idle core.
+    constexpr std::chrono::microseconds kSpin{100};
+    const auto start = std::chrono::steady_clock::now();
+    while (next_ < turn && std::chrono::steady_clock::now() - start < kSpin) {
+    }
     for (std::size_t next = next_; next < turn; next = next_) next_.wait(next);
     return next_ == turn;
   }
