@@ -19,7 +19,8 @@ constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
 
 // The usual case, in which every level in use is known, needs no counts, and for a short table no look at
 // the levels that are not in use.
-bool match_known_levels(const Column& column, LevelMatcher& matcher, std::vector<double>& value_of_code) {
+bool match_known_levels(const Column& column, const LevelMatcher& matcher,
+                        std::vector<double>& value_of_code) {
   value_of_code.assign(column.levels.size(), kMissing);
   const auto match = [&](std::size_t code) {
     const auto level = matcher.find(column.levels[code]);
@@ -35,7 +36,7 @@ bool match_known_levels(const Column& column, LevelMatcher& matcher, std::vector
   return true;
 }
 
-Meanings read_texts(const Feature& feature, const Column& column, LevelMatcher& matcher) {
+Meanings read_texts(const Feature& feature, const Column& column, const LevelMatcher& matcher) {
   const Conventions conventions;
   const std::vector<std::uint32_t> counts = count_levels(column);
   const TextColumn texts{feature.name, column.levels, counts};
@@ -46,7 +47,8 @@ Meanings read_texts(const Feature& feature, const Column& column, LevelMatcher& 
 
 }  // namespace
 
-BoundTable::BoundTable(const Table& table, const Schema& schema, Notices& notices)
+BoundTable::BoundTable(const Table& table, const Schema& schema, Notices& notices,
+                       std::span<const LevelMatcher> matchers)
     : table_(&table), schema_(&schema), sources_(schema.features.size()) {
   const std::vector<std::size_t> positions = match_columns(table, schema, false);
   for (std::size_t i = 0; i < sources_.size(); ++i) {
@@ -54,12 +56,17 @@ BoundTable::BoundTable(const Table& table, const Schema& schema, Notices& notice
     const Column& column = table.columns[positions[i]];
     check_length(column, table.rows());
     sources_[i].column = &column;
-    if (feature.kind == ColumnKind::category || column.kind != feature.kind)
-      translate(feature, sources_[i], notices);
+    if (feature.kind != ColumnKind::category && column.kind == feature.kind) continue;
+    if (matchers.empty()) {
+      translate(feature, LevelMatcher(feature.levels), sources_[i], notices);
+    } else {
+      translate(feature, matchers[i], sources_[i], notices);
+    }
   }
 }
 
-void BoundTable::translate(const Feature& feature, Source& source, Notices& notices) {
+void BoundTable::translate(const Feature& feature, const LevelMatcher& matcher, Source& source,
+                           Notices& notices) {
   if (source.column->kind != ColumnKind::category) {
     if (feature.kind != ColumnKind::category) {
       if (!has_values(*source.column)) return;
@@ -71,7 +78,6 @@ void BoundTable::translate(const Feature& feature, Source& source, Notices& noti
     source.column = source.as_codes.get();
   }
   const Column& column = *source.column;
-  LevelMatcher matcher(feature.levels);
   if (feature.kind == ColumnKind::category && match_known_levels(column, matcher, source.value_of_code))
     return;
   Meanings meanings = read_texts(feature, column, matcher);

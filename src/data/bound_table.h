@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "data/levels.h"
 #include "hornbeam/schema.h"
 #include "hornbeam/table.h"
 
@@ -16,7 +17,10 @@ namespace hornbeam {
 class BoundTable {
  public:
   // Matches columns and levels, with a notice for each column that has unknown levels. Borrows both.
-  BoundTable(const Table& table, const Schema& schema, Notices& notices);
+  // Whoever binds many short tables should keep a matcher for each feature and pass them in, since an unknown
+  // level makes a matcher index all of its levels.
+  BoundTable(const Table& table, const Schema& schema, Notices& notices,
+             std::span<const LevelMatcher> matchers = {});
 
   const Table& table() const { return *table_; }
   const Schema& schema() const { return *schema_; }
@@ -34,7 +38,8 @@ class BoundTable {
     std::shared_ptr<const Column> as_codes;  // owns `column`, where numbers stand for a feature's levels
   };
 
-  static void translate(const Feature& feature, Source& source, Notices& notices);
+  static void translate(const Feature& feature, const LevelMatcher& matcher, Source& source,
+                        Notices& notices);
 
   const Table* table_;
   const Schema* schema_;

@@ -75,7 +75,7 @@ void report_values(std::string_view name, const Survey& survey, const Notation& 
   }
 }
 
-Meanings match_levels(const TextColumn& column, LevelMatcher& matcher, const Conventions& conventions) {
+Meanings match_levels(const TextColumn& column, const LevelMatcher& matcher, const Conventions& conventions) {
   return find_meanings(column, conventions,
                        [&](std::string_view text, std::string_view) { return matcher.find(text); });
 }

@@ -34,7 +34,7 @@ Meanings read_values(const TextColumn& column, const Survey& survey, const Conve
 // Says what reading a training column as numbers or dates assumed and lost.
 void report_values(std::string_view name, const Survey& survey, const Notation& notation,
                    const Misfits& misfits, const Conventions& conventions, Notices& notices);
-Meanings match_levels(const TextColumn& column, LevelMatcher& matcher, const Conventions& conventions);
+Meanings match_levels(const TextColumn& column, const LevelMatcher& matcher, const Conventions& conventions);
 
 struct SettledLevels {
   std::vector<std::string> levels;

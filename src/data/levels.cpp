@@ -149,24 +149,23 @@ std::string LevelMatcher::key(std::string_view text, std::size_t looseness) cons
   return any_case_ ? name_key(normal) : level_key(normal);
 }
 
-void LevelMatcher::index_levels() {
-  const std::size_t looseness = codes_.size();
-  auto& codes = codes_.emplace_back(levels_.size());
+LevelMatcher::Codes LevelMatcher::index_levels(std::size_t looseness) const {
+  Codes codes(levels_.size());
   for (std::size_t i = 0; i < levels_.size(); ++i) {
     const auto [entry, is_new] = codes.emplace(key(levels_[i], looseness), static_cast<std::int32_t>(i));
     if (!is_new) entry->second = kSeveral;
   }
+  return codes;
 }
 
-std::optional<std::int32_t> LevelMatcher::find(std::string_view text) {
+std::optional<std::int32_t> LevelMatcher::find(std::string_view text) const {
   const auto place = std::partition_point(levels_.begin(), levels_.end(),
                                           [&](const std::string& level) { return level_less(level, text); });
   if (place != levels_.end() && *place == text) return static_cast<std::int32_t>(place - levels_.begin());
-  constexpr std::size_t kLoosenesses = 4;
   for (std::size_t looseness = 0; looseness < kLoosenesses; ++looseness) {
-    if (looseness == codes_.size()) index_levels();
-    const auto entry = codes_[looseness].find(key(text, looseness));
-    if (entry == codes_[looseness].end()) continue;
+    const Codes& codes = codes_[looseness].get([&] { return index_levels(looseness); });
+    const auto entry = codes.find(key(text, looseness));
+    if (entry == codes.end()) continue;
     return entry->second == kSeveral ? std::nullopt : std::optional(entry->second);
   }
   return std::nullopt;

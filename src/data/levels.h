@@ -11,6 +11,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "base/lazy.h"
 #include "hornbeam/table.h"
 
 namespace hornbeam {
@@ -34,18 +35,22 @@ class LevelMatcher {
  public:
   // Borrows the levels. `any_case` also ignores the case of letters outside ASCII.
   explicit LevelMatcher(std::span<const std::string> levels, bool any_case = false)
-      : levels_(levels), any_case_(any_case) {}
+      : levels_(levels), any_case_(any_case), codes_(kLoosenesses) {}
 
-  std::optional<std::int32_t> find(std::string_view text);
+  // May be called from many threads at once.
+  std::optional<std::int32_t> find(std::string_view text) const;
 
  private:
-  void index_levels();
+  using Codes = std::unordered_map<std::string, std::int32_t>;
+  static constexpr std::size_t kLoosenesses = 4;
+
+  Codes index_levels(std::size_t looseness) const;
   std::string key(std::string_view text, std::size_t looseness) const;
 
   std::span<const std::string> levels_;
   bool any_case_;
   // One map for each looseness. Exact matches in ordered levels need none, so they are filled on demand.
-  std::vector<std::unordered_map<std::string, std::int32_t>> codes_;
+  std::vector<Lazy<Codes>> codes_;
 };
 
 }  // namespace hornbeam

@@ -1,9 +1,35 @@
 #include "data/misfits.h"
 
+#include <algorithm>
+
 #include "base/fail.h"
 #include "hornbeam/text.h"
 
 namespace hornbeam {
+namespace {
+
+// Edit distances to thousands of levels would take far longer than scoring a few rows. A slip leaves the text
+// before and after it alone, so of many levels only those that best share the text's two ends are compared.
+std::vector<std::string> likely_levels(std::string_view text, const std::vector<std::string>& levels) {
+  constexpr std::size_t kAllCompared = 100;
+  constexpr std::size_t kShortlist = 16;
+  if (levels.size() <= kAllCompared) return levels;
+  const auto alike = [](char a, char b) { return (a | ' ') == (b | ' '); };  // ASCII case is that bit
+  std::vector<std::string> best;
+  std::ptrdiff_t most_shared = 0;
+  for (const std::string& level : levels) {
+    const auto [text_rest, level_rest] = std::ranges::mismatch(text, level, alike);
+    const auto from_end = std::mismatch(text.rbegin(), std::reverse_iterator(text_rest), level.rbegin(),
+                                        std::reverse_iterator(level_rest), alike);
+    const std::ptrdiff_t shared = (text_rest - text.begin()) + (from_end.first - text.rbegin());
+    if (shared > most_shared) best.clear();
+    most_shared = std::max(most_shared, shared);
+    if (shared == most_shared && best.size() < kShortlist) best.push_back(level);
+  }
+  return best;
+}
+
+}  // namespace
 
 void Misfits::add(std::string_view text, std::size_t rows) {
   count_ += rows;
@@ -25,7 +51,7 @@ std::string Misfits::describe(const Feature& feature) const {
     return fmt::format("{} with something other than a {} ({})", counted(count_, "row"),
                        feature.kind == ColumnKind::date ? "date" : "number", example);
   }
-  const auto nearest = nearest_name(commonest_, feature.levels);
+  const auto nearest = nearest_name(commonest_, likely_levels(commonest_, feature.levels));
   return fmt::format("{} with a level unseen in training ({}; {})", counted(count_, "row"), example,
                      nearest ? "the nearest known level is " + quote(*nearest)
                              : "the known levels are " + quote_list(feature.levels, 3));

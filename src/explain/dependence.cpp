@@ -141,7 +141,7 @@ PartialDependence partial_dependence(const Predictor& predictor, const Table& ta
                                      const PredictOptions& options) {
   const Schema& schema = predictor.model().schema;
   check_request(schema, features, how);
-  const BoundTable bound = bind_table(table, schema, options);
+  const BoundTable bound = bind_table(table, predictor, options);
   const std::vector<double> shares = row_shares(how.weights, table);
   PartialDependence result{{features.begin(), features.end()}, how.grids, explained_width(predictor.model())};
   result.grids.resize(features.size());

@@ -2,10 +2,10 @@
 #include <cmath>
 
 #include "base/fail.h"
+#include "base/lazy.h"
 #include "explain/explained.h"
 #include "explain/shap_plan.h"
 #include "hornbeam/explain.h"
-#include "predict/lazy.h"
 #include "predict/rows.h"
 
 namespace hornbeam {
@@ -166,7 +166,7 @@ std::string_view Explainer::scale() const {
 void Explainer::shap_values(const Table& table, std::span<double> out, const PredictOptions& options) const {
   const std::size_t row_size = model().schema.columns.size() * explained_width(model());
   check_size(out.size(), table.rows() * row_size);
-  const BoundTable bound = bind_table(table, model().schema, options);
+  const BoundTable bound = bind_table(table, predictor_, options);
   for_each_block(plans_->blocks(table.rows()), options, [&](const RowBlock& block) {
     plans_->explain(bound, block, out.subspan(block.begin * row_size, block.count * row_size));
   });

@@ -2,10 +2,10 @@
 #include <algorithm>
 
 #include "base/fail.h"
+#include "data/bound_table.h"
 #include "data/levels.h"
 #include "hornbeam/explain.h"
 #include "hornbeam/text.h"
-#include "predict/rows.h"
 
 namespace hornbeam {
 
@@ -18,7 +18,8 @@ Table take_row(const Table& table, std::size_t row) {
 
 std::vector<double> read_row(const Schema& schema, const Table& table, std::size_t row) {
   const Table alone = take_row(table, row);
-  const BoundTable bound = bind_table(alone, schema, {});
+  Notices unheard;
+  const BoundTable bound(alone, schema, unheard);
   std::vector<double> cells(schema.features.size());
   for (std::size_t f = 0; f < cells.size(); ++f) bound.read(f, 0, {&cells[f], 1});
   return cells;

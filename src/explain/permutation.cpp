@@ -19,7 +19,7 @@ class Trial {
   Trial(const Predictor& predictor, const Dataset& data, std::string_view metric,
         const PredictOptions& options)
       : predictor_(predictor),
-        table_(bind_table(data.features, predictor.model().schema, options)),
+        table_(bind_table(data.features, predictor, options)),
         targets_(read_targets(data, predictor.model().schema)),
         metric_(metric) {}
 

@@ -13,7 +13,7 @@ namespace {
 // The sweep costs nearly the same for one row as for a hundred.
 constexpr std::size_t kLeastRowsToSweep = 32;
 // Taking a row through a cold tree by the routing rule costs about as much as packing so many nodes.
-constexpr std::size_t kNodesPackedForAWalk = 256;
+constexpr std::size_t kNodesPackedForAWalk = 128;
 constexpr std::size_t kRowsThatRepayCrowns = 16'000;
 constexpr std::size_t kLeastNodesForThreads = 1 << 17;
 // A block ends within this time or so, which keeps an interrupt prompt.
@@ -83,8 +83,8 @@ const Walker& Engine::walker(const PredictOptions& options) const {
 }
 
 const ByteSweep* Engine::crowns(std::size_t rows, const Walker& walker) const {
-  if (rows < kLeastRowsToSweep ||
-      (!crowns_.is_made() && (rows_without_crowns_ += rows) < kRowsThatRepayCrowns))
+  if (rows < kLeastRowsToSweep) return nullptr;
+  if (!crowns_.is_made() && rows_without_crowns_.fetch_add(rows) + rows < kRowsThatRepayCrowns)
     return nullptr;
   const std::optional<ByteSweep>& packed = crowns_.get([&] { return pack_crowns(walker); });
   return packed ? &*packed : nullptr;
@@ -103,6 +103,15 @@ const std::vector<std::vector<std::uint32_t>>& Engine::leaf_numbers() const {
     numbers.reserve(model_.trees.size());
     for (const Tree& tree : model_.trees) numbers.push_back(tree.leaf_numbers());
     return numbers;
+  });
+}
+
+std::span<const LevelMatcher> Engine::matchers() const {
+  return matchers_.get([&] {
+    std::vector<LevelMatcher> matchers;
+    matchers.reserve(model_.schema.features.size());
+    for (const Feature& feature : model_.schema.features) matchers.emplace_back(feature.levels);
+    return matchers;
   });
 }
 

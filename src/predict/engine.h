@@ -9,8 +9,8 @@
 #include <optional>
 #include <span>
 
+#include "base/lazy.h"
 #include "hornbeam/predict.h"
-#include "predict/lazy.h"
 #include "predict/rows.h"
 #include "predict/sweep.h"
 #include "predict/walker.h"
@@ -33,7 +33,8 @@ class Engine {
 
   const Walker& walker(const PredictOptions& options) const;
   const std::vector<std::vector<std::uint32_t>>& leaf_numbers() const;  // of each tree
-  // Rough, for the walker.
+  std::span<const LevelMatcher> matchers() const;                       // for each feature
+                                                                        // Rough, for the walker.
   double nanoseconds_a_row() const { return walk_nanoseconds_; }
 
  private:
@@ -46,6 +47,7 @@ class Engine {
   double walk_nanoseconds_ = 0;
   mutable std::atomic<std::size_t> rows_without_walker_ = 0;
   mutable std::atomic<std::size_t> rows_without_crowns_ = 0;
+  Lazy<std::vector<LevelMatcher>> matchers_;
   Lazy<Walker> walker_;
   Lazy<std::optional<ByteSweep>> sweep_;
   Lazy<std::optional<ByteSweep>> crowns_;

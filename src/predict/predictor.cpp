@@ -13,7 +13,7 @@ namespace {
 template <class Take>
 void score_table(const Predictor& predictor, const Table& table, const PredictOptions& options,
                  const Take& take) {
-  const BoundTable bound = bind_table(table, predictor.model().schema, options);
+  const BoundTable bound = bind_table(table, predictor, options);
   predictor.engine().score(table.rows(), cells_of(bound), options,
                            [&](std::size_t begin, std::span<double> raw) {
                              take(begin, raw.size() / predictor.model().outputs(), raw);
@@ -84,7 +84,7 @@ void Predictor::predict_class(const Table& table, std::span<std::int32_t> out,
 void Predictor::apply(const Table& table, std::span<std::int32_t> out, const PredictOptions& options) const {
   const std::size_t trees = model_->trees.size();
   check_size(out.size(), table.rows() * trees);
-  const BoundTable bound = bind_table(table, model_->schema, options);
+  const BoundTable bound = bind_table(table, *this, options);
   const Walker& walker = engine_->walker(options);
   const std::vector<std::vector<std::uint32_t>>& numbers = engine_->leaf_numbers();
   const BlockPlan plan{table.rows(), walker.block_rows(), engine_->nanoseconds_a_row(), "Finding leaves"};

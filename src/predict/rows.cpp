@@ -4,6 +4,7 @@
 
 #include "base/executor.h"
 #include "base/fail.h"
+#include "predict/engine.h"
 
 namespace hornbeam {
 namespace {
@@ -15,9 +16,10 @@ std::size_t divide_up(std::size_t a, std::size_t b) { return (a + b - 1) / b; }
 
 }  // namespace
 
-BoundTable bind_table(const Table& table, const Schema& schema, const PredictOptions& options) {
+BoundTable bind_table(const Table& table, const Predictor& predictor, const PredictOptions& options) {
   Notices unheard;
-  return {table, schema, options.notices != nullptr ? *options.notices : unheard};
+  return {table, predictor.model().schema, options.notices != nullptr ? *options.notices : unheard,
+          predictor.engine().matchers()};
 }
 
 std::vector<bool> features_used(const Model& model) {

@@ -17,8 +17,8 @@ class Executor;
 // As `BoundTable::read`. Explanations put their own in between, to shuffle a feature or hold it still.
 using ReadCells = std::function<void(std::size_t feature, std::size_t begin, std::span<double> out)>;
 
-// Binds the table, with any notices going where the options say.
-BoundTable bind_table(const Table& table, const Schema& schema, const PredictOptions& options);
+// Binds the table to the model, with any notices going where the options say.
+BoundTable bind_table(const Table& table, const Predictor& predictor, const PredictOptions& options);
 
 inline ReadCells cells_of(const BoundTable& table) {
   return [&table](std::size_t feature, std::size_t begin, std::span<double> out) {

@@ -12,7 +12,7 @@ Stages::Stages(const Predictor& predictor, const Table& table, const PredictOpti
       rows_(table.rows()),
       sums_(rows_ * predictor.model().outputs()),
       exposures_(read_exposures(table, predictor.model().schema)) {
-  const BoundTable bound = bind_table(table, predictor.model().schema, options);
+  const BoundTable bound = bind_table(table, predictor, options);
   const Walker& walker = predictor.engine().walker(options);
   cells_.resize(rows_ * walker.stride());
   walker.encode(cells_of(bound), 0, rows_, cells_.data());

@@ -66,7 +66,7 @@ TEST_P(Engines, AddWhatTheRoutingRuleAdds) {
     const auto model = random.model();
     const Table table = random.table(rows);
     const std::vector<double> expected = sums_by_rule(*model, table);
-    const BoundTable bound = bind_table(table, model->schema, {});
+    const BoundTable bound = bind_table(table, Predictor(model), {});
     Executor executor(1);
     const Walker walker(*model, executor);
     const std::optional<ByteSweep> sweep = ByteSweep::pack(model->schema, model->trees, model->outputs());
@@ -185,6 +185,18 @@ TEST(Predictor, ManyThreadsMayShareOneThatIsNotYetPacked) {
     threads.emplace_back([&, i] { results[i] = shared.predict(tables[i]); });
   for (std::thread& thread : threads) thread.join();
   for (std::size_t i = 0; i < tables.size(); ++i) EXPECT_EQ(results[i], Predictor(model).predict(tables[i]));
+}
+
+TEST(Predictor, NamesTheNearestOfThousandsOfLevelsCallAfterCall) {
+  const Predictor predictor(RandomModels({.numbers = 0, .categories = 1, .levels = 3000}, 5).model());
+  for (const char* slip : {"xevel002345", "levl002345", "LEVEL002345!"}) {
+    Notices notices;
+    const Table table{{Column::texts("x0", {slip, " LEVEL000007", "", "level000007"})}};
+    const std::vector<double> scores = predictor.predict(table, {.notices = &notices});
+    EXPECT_EQ(scores[0], scores[2]);
+    EXPECT_EQ(scores[1], scores[3]);
+    EXPECT_NE(notices.at(0).find("nearest known level is 'level002345'"), std::string::npos) << notices[0];
+  }
 }
 
 TEST(Predictor, AnExposureMultipliesTheRate) {
