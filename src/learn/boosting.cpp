@@ -157,6 +157,8 @@ Model fit_boosting(const Dataset& data, const Parameters& parameters, const FitO
     rounds = panel.advance_to_best();
     record(panel.curve(folded ? Sample::cross_validated : Sample::validation), rounds, model.record);
     if (!folded) record(panel.curve(Sample::training), rounds, model.record);
+    // This pools the fold models' losses on their own rows, so it is no figure of their average.
+    if (stopping == Stopping::folds_averaged) model.record.curves.push_back(panel.curve(Sample::training));
     if (stopping != Stopping::folds_then_refit) {
       panel.write(rounds, share.journal != nullptr, model);
       return model;

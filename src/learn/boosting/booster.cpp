@@ -7,6 +7,7 @@
 #include <bit>
 
 #include "base/fail.h"
+#include "learn/boosting/row_passes.h"
 
 namespace hornbeam {
 namespace {
@@ -19,7 +20,7 @@ struct RoleSums {
   void add(const RowRoles& roles, std::size_t begin, std::span<const double> values) {
     std::array<double, kRowsPerPass> products;
     const auto weighted = [&](const std::vector<double>& weights) {
-      for (std::size_t i = 0; i < values.size(); ++i) products[i] = values[i] * weights[begin + i];
+      multiply(values.data(), &weights[begin], values.size(), products.data());
       return std::span(products).first(values.size());
     };
     train.add(roles.train.empty() ? values : weighted(roles.train));

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "base/order_key.h"
+#include "learn/boosting/row_passes.h"
 
 namespace hornbeam {
 namespace {
@@ -21,6 +22,7 @@ class FixedPoint {
   std::int64_t from(double value) const {
     return std::bit_cast<std::int64_t>(value + rounder_) - std::bit_cast<std::int64_t>(rounder_);
   }
+  double rounder() const { return rounder_; }
   double to_double(std::int64_t units) const { return static_cast<double>(units) * unit_; }
 
  private:
@@ -29,24 +31,13 @@ class FixedPoint {
 };
 
 void add_by_leaf(const LeafRows& rows, const RowValues& array, std::span<std::int64_t> sums) {
-  // Neighbouring rows add to different copies, so that an addition need not wait for the one before.
-  constexpr std::size_t kCopies = 4;
   const FixedPoint fixed(array.size);
-  std::vector<std::int64_t> copies(kCopies * rows.leaves, 0);
-  const auto add_all = [&, leaf_of_row = rows.leaf_of_row, end = rows.shard.end](const auto& value_of) {
-    std::size_t row = rows.shard.begin;
-    for (; row + kCopies <= end; row += kCopies) {
-      for (std::size_t k = 0; k < kCopies; ++k)
-        copies[leaf_of_row[row + k] * kCopies + k] += fixed.from(value_of(row + k));
-    }
-    for (; row < end; ++row) copies[leaf_of_row[row] * kCopies] += fixed.from(value_of(row));
-  };
-  if (array.values == nullptr) {
-    add_all([](std::size_t) { return 1.0; });
+  const std::span leaves(rows.leaf_of_row + rows.shard.begin, rows.shard.size());
+  if (array.values != nullptr) {
+    add_to_leaves({array.values + rows.shard.begin, leaves.size()}, fixed.rounder(), leaves.data(), sums);
   } else {
-    add_all([values = array.values](std::size_t row) { return values[row]; });
+    for (const std::uint16_t leaf : leaves) sums[leaf] += fixed.from(1);
   }
-  for (std::size_t i = 0; i < copies.size(); ++i) sums[i / kCopies] += copies[i];
 }
 
 struct Contender {

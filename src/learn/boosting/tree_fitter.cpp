@@ -2,12 +2,13 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
+
 #include <cmath>
 #include <limits>
 
 #include "base/fail.h"
 #include "learn/boosting/leaf_values.h"
+#include "learn/boosting/row_passes.h"
 
 namespace hornbeam {
 namespace {
@@ -31,24 +32,11 @@ const double* data_or_null(const std::vector<double>& values) {
   return values.empty() ? nullptr : values.data();
 }
 
-void multiply(double* values, const double* weights, std::size_t size) {
-  for (std::size_t i = 0; i < size; ++i) values[i] *= weights[i];
-}
-
-// Writes the block's weights, with zeros for the rows that are not drawn, and returns how many are left.
-std::size_t draw_rows(const BoostingRows& rows, const double* weights, IndexRange block, double share,
-                      std::uint64_t key, double* drawn) {
-  const std::uint64_t limit = draw_limit(share);
+// Validation rows have no numbers, and are never drawn.
+std::size_t draw_block(const BoostingRows& rows, const RowDraw& draw, IndexRange block, double* drawn) {
   const std::size_t end = std::clamp(rows.training, block.begin, block.end);
-  std::size_t count = 0;
-  for (std::size_t row = block.begin; row < end; ++row) {
-    const auto weight = std::bit_cast<std::uint64_t>(weights != nullptr ? weights[row] : 1.0);
-    const std::uint64_t kept = weight & -static_cast<std::uint64_t>(rows.lot(row, key) <= limit);
-    drawn[row] = std::bit_cast<double>(kept);
-    count += kept << 1 != 0 ? 1 : 0;
-  }
   std::fill(drawn + end, drawn + block.end, 0);
-  return count;
+  return draw_rows(draw, block.begin, end, drawn);
 }
 
 }  // namespace
@@ -138,6 +126,8 @@ Gradients TreeFitter::find_gradients(std::size_t output, Step step, double share
   const double* weights = share < 1 ? work_.drawn.data() : trained;
   const bool curved = work_.hessians.data() != nullptr;
   std::array<double, kRowsPerPass> ones;
+  const auto numbers = problem_.rows.numbers;
+  const RowDraw draw{key, draw_limit(share), numbers.empty() ? nullptr : numbers.data(), trained};
   Sizes sizes;
   for (std::size_t begin = shard_.begin; begin < shard_.end; begin += kRowsPerPass) {
     const std::size_t size = std::min(kRowsPerPass, shard_.end - begin);
@@ -145,11 +135,11 @@ Gradients TreeFitter::find_gradients(std::size_t output, Step step, double share
     double* hessians = curved ? &work_.hessians[begin] : ones.data();
     derivatives(objective_, step, state_.scored(problem_.rows, begin, size), output, residuals, hessians);
     if (share < 1) {
-      sizes.rows += draw_rows(problem_.rows, trained, {begin, begin + size}, share, key, work_.drawn.data());
+      sizes.rows += draw_block(problem_.rows, draw, {begin, begin + size}, work_.drawn.data());
       sizes.weights.add({weights + begin, size});
     }
-    if (weights != nullptr) multiply(residuals, weights + begin, size);
-    if (weights != nullptr && curved) multiply(hessians, weights + begin, size);
+    if (weights != nullptr) multiply(residuals, weights + begin, size, residuals);
+    if (weights != nullptr && curved) multiply(hessians, weights + begin, size, hessians);
     sizes.residuals.add_magnitudes({residuals, size});
     if (curved) sizes.hessians.add({hessians, size});
   }
@@ -184,10 +174,11 @@ std::vector<double> TreeFitter::huber_steps(const Gradients& gradients, const Le
   for (std::size_t row = shard_.begin; row < shard_.end; ++row) {
     errors[row] = std::clamp(errors[row] - steps[rows.leaf_of_row[row]], -delta, delta);
   }
+  const std::span own(errors + shard_.begin, shard_.size());
   if (gradients.weights != nullptr)
-    multiply(errors + shard_.begin, gradients.weights + shard_.begin, shard_.size());
+    multiply(own.data(), gradients.weights + shard_.begin, own.size(), own.data());
   WideSum size;
-  size.add_magnitudes({errors + shard_.begin, shard_.size()});
+  size.add_magnitudes(own);
   size = member_.total(size);
   const RowValues clipped{errors, size};
   const std::vector<double> pulls = sums_by_leaf(rows, {&clipped, 1})[0];
@@ -252,8 +243,7 @@ void TreeFitter::replay(const Tree& tree) {
 
 void TreeFitter::add_to_scores(std::size_t output, const std::vector<double>& values) {
   double* scores = state_.scores.data() + output * problem_.rows.size();
-  const std::uint16_t* leaf_of_row = work_.leaf_of_row.data();
-  for (std::size_t row = shard_.begin; row < shard_.end; ++row) scores[row] += values[leaf_of_row[row]];
+  add_leaf_values(values, &work_.leaf_of_row[shard_.begin], {scores + shard_.begin, shard_.size()});
 }
 
 }  // namespace hornbeam

@@ -1,88 +1,17 @@
 #include "split/histogram/binned_table.h"
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <bit>
-#include <cmath>
 #include <cstring>
 #include <numeric>
 #include <variant>
 
-#include "base/order_key.h"
+#include "base/team.h"
+#include "split/histogram/binner.h"
 
 namespace hornbeam {
 namespace {
-
-// Rows are binned a block at a time, so that a matrix stored by row is read from memory once.
-constexpr std::size_t kBlock = 512;
-using BinBlock = std::array<std::uint16_t, kBlock>;
-
-// Finds the bins of one feature's values.
-class Binner {
- public:
-  Binner(const BinnedFeature& feature, const Schema& schema)
-      : feature_(feature.feature), missing_(static_cast<std::uint16_t>(feature.bins.count)) {
-    const FeatureBins& bins = feature.bins;
-    if (feature.categorical) {
-      bin_of_level_.assign(schema.features[feature_].levels.size() + 1, missing_);
-      for (std::uint16_t bin = 0; bin < missing_; ++bin) bin_of_level_[bins.levels[bin]] = bin;
-    } else {
-      levels_ = std::bit_width(bins.count - 1);
-      edges_.resize(std::size_t{1} << levels_);
-      for (std::uint32_t bin = 0; bin + 1 < edges_.size(); ++bin) {
-        edges_[(edges_.size() + bin + 1) >> (std::countr_zero(bin + 1) + 1)] = order_key(bins.edge(bin));
-      }
-    }
-  }
-
-  std::uint16_t bin_of(double value) const {
-    std::uint16_t bin = 0;
-    search<1>(&value, &bin);
-    return bin;
-  }
-
-  // Returns whether any of the cells is missing.
-  bool read(const BoundTable& table, std::size_t begin, std::size_t size, BinBlock& bins) const {
-    std::array<double, kBlock> values;
-    table.read(feature_, begin, std::span(values).first(size));
-    if (edges_.empty()) {
-      const auto unknown = static_cast<double>(bin_of_level_.size() - 1);
-      for (std::size_t i = 0; i < size; ++i) {
-        bins[i] = bin_of_level_[static_cast<std::uint32_t>(values[i] < unknown ? values[i] : unknown)];
-      }
-    } else {
-      std::fill(values.begin() + size, values.end(), 0);
-      for (std::size_t i = 0; i < size; i += kSearchesAtOnce) search<kSearchesAtOnce>(&values[i], &bins[i]);
-    }
-    return std::count(bins.begin(), bins.begin() + size, missing_) > 0;
-  }
-
- private:
-  // Several binary searches advance together, because each step of one waits for a load.
-  static constexpr std::size_t kSearchesAtOnce = 8;
-  template <std::size_t kCount>
-  void search(const double* values, std::uint16_t* bins) const {
-    std::array<std::uint64_t, kCount> keys;
-    std::array<std::size_t, kCount> at;
-    for (std::size_t k = 0; k < kCount; ++k) keys[k] = order_key(values[k]);
-    at.fill(1);
-    for (int level = 0; level < levels_; ++level) {
-      for (std::size_t k = 0; k < kCount; ++k) at[k] += at[k] + (edges_[at[k]] < keys[k] ? 1 : 0);
-    }
-    for (std::size_t k = 0; k < kCount; ++k) {
-      const std::uint16_t if_missing = std::isnan(values[k]) ? 0xFFFF : 0;
-      bins[k] = std::min<std::uint16_t>((at[k] - edges_.size()) | if_missing, missing_);
-    }
-  }
-
-  std::size_t feature_;
-  std::uint16_t missing_;
-  // A full search tree of the edges' keys, padded with infinities. The children of place i are 2i and 2i + 1.
-  std::vector<std::uint64_t> edges_;
-  int levels_ = 0;
-  std::vector<std::uint16_t> bin_of_level_;
-};
 
 bool mostly_one_bin(const BinnedFeature& feature) { return feature.bins.common_share >= 0.9; }
 
@@ -115,13 +44,21 @@ void find_entries(const BoundTable& part, std::size_t first_row, std::span<Binne
     if (!copy_entries(part, first_row, binner, *feature)) dense.emplace_back(feature, std::move(binner));
   }
   BinBlock bins;
-  for (std::size_t begin = 0; begin < part.rows(); begin += kBlock) {
-    const std::size_t size = std::min(kBlock, part.rows() - begin);
+  for (std::size_t begin = 0; begin < part.rows(); begin += kBinningBlock) {
+    const std::size_t size = std::min(kBinningBlock, part.rows() - begin);
     for (auto& [feature, binner] : dense) {
       binner.read(part, begin, size, bins);
       for (std::size_t i = 0; i < size; ++i) add_entry(*feature, first_row + begin + i, bins[i]);
     }
   }
+}
+
+void copy_byte(const RowByte& byte, IndexRange rows, std::uint8_t* cells, std::size_t stride) {
+  const std::uint8_t* low = byte.low->column + rows.begin;
+  const std::uint8_t* high = byte.high != nullptr ? byte.high->column + rows.begin : low;
+  const std::uint32_t factor = byte.high != nullptr ? byte.low->used_bins() : 0;
+  for (std::size_t i = 0; i < rows.size(); ++i)
+    cells[i * stride] = static_cast<std::uint8_t>(low[i] + high[i] * factor);
 }
 
 void store_column(const BinnedFeature& feature, std::size_t row, std::span<const std::uint16_t> bins) {
@@ -149,7 +86,10 @@ BinnedTable::BinnedTable(std::span<const BoundTable> parts, std::vector<FeatureB
   choose_storage();
   bin_dense_features(parts, executor);
   bin_sparse_features(parts, executor);
-  lay_out_histogram(cluster);
+  drop_constant_features(cluster);
+  pair_features();
+  lay_out_histogram();
+  copy_bytes_by_row(executor);
   list_entries_by_row();
 }
 
@@ -167,15 +107,9 @@ void BinnedTable::choose_storage() {
       feature.storage = BinStorage::entries;
       columns += has_column(feature) ? 1 : 0;
     } else {
-      feature.position = static_cast<std::uint32_t>(row_stride_++);
       ++columns;
     }
   }
-  updates_per_row_ = columns;
-  // A little padding keeps a row within one cache line.
-  const std::size_t padded = std::bit_ceil(row_stride_);
-  if (padded <= 64 && padded * 3 <= row_stride_ * 4) row_stride_ = padded;
-  row_bytes_ = Buffer<std::uint8_t>(training_rows_ * row_stride_);
   columns_ = Buffer<std::uint8_t>(columns * column_size);
   std::uint8_t* next = columns_.data();
   for (BinnedFeature& feature : features_) {
@@ -193,10 +127,9 @@ void BinnedTable::bin_dense_features(std::span<const BoundTable> parts, Executor
   std::size_t first_row = 0;
   for (const BoundTable& part : parts) {
     const bool training = &part == parts.data();
-    executor.for_each((part.rows() + kBlock - 1) / kBlock, [&](std::size_t block, std::size_t) {
-      const std::size_t begin = block * kBlock;
-      const std::size_t size = std::min(kBlock, part.rows() - begin);
-      const std::size_t stride = row_stride_;
+    executor.for_each((part.rows() + kBinningBlock - 1) / kBinningBlock, [&](std::size_t block, std::size_t) {
+      const std::size_t begin = block * kBinningBlock;
+      const std::size_t size = std::min(kBinningBlock, part.rows() - begin);
       BinBlock bins;
       for (auto& [feature, binner] : dense) {
         const bool missing = binner.read(part, begin, size, bins);
@@ -204,9 +137,6 @@ void BinnedTable::bin_dense_features(std::span<const BoundTable> parts, Executor
         if (!training) continue;
         const std::atomic_ref seen(feature->has_missing);
         if (missing && !seen.load()) seen.store(true);
-        if (feature->storage != BinStorage::bytes) continue;
-        std::uint8_t* cells = row_bytes_.data() + begin * stride + feature->position;
-        for (std::size_t i = 0; i < size; ++i) cells[i * stride] = static_cast<std::uint8_t>(bins[i]);
       }
     });
     first_row += part.rows();
@@ -230,19 +160,65 @@ void BinnedTable::bin_sparse_features(std::span<const BoundTable> parts, Executo
   });
 }
 
-void BinnedTable::lay_out_histogram(Collective* cluster) {
+void BinnedTable::drop_constant_features(Collective* cluster) {
   std::vector<std::int32_t> missing;
   for (const BinnedFeature& feature : features_) missing.push_back(feature.has_missing ? 1 : 0);
   if (cluster != nullptr) cluster->sum(missing);
   for (std::size_t i = 0; i < features_.size(); ++i) features_[i].has_missing = missing[i] > 0;
-  std::erase_if(features_,
-                [](const BinnedFeature& feature) { return feature.bins.count == 1 && !feature.has_missing; });
-  for (BinnedFeature& feature : features_) {
-    const std::uint32_t used = feature.bins.count + (feature.has_missing ? 1 : 0);
-    feature.offset = static_cast<std::uint32_t>(histogram_width_);
-    feature.width = (used + kBinAlignment - 1) / kBinAlignment * kBinAlignment;
-    histogram_width_ += feature.width;
+  std::erase_if(features_, [](const BinnedFeature& feature) { return feature.used_bins() == 1; });
+}
+
+// The feature with most bins takes the one with fewest, if they fit a byte, and moves it to its side.
+void BinnedTable::pair_features() {
+  std::vector<std::size_t> by_size;
+  for (std::size_t i = 0; i < features_.size(); ++i) {
+    if (features_[i].storage == BinStorage::bytes) by_size.push_back(i);
   }
+  std::ranges::stable_sort(by_size, std::less(), [&](std::size_t i) { return features_[i].used_bins(); });
+  std::vector<std::size_t> partner(features_.size());
+  std::iota(partner.begin(), partner.end(), 0);
+  for (std::size_t few = 0, many = by_size.size(); few + 1 < many--;) {
+    if (features_[by_size[few]].used_bins() * features_[by_size[many]].used_bins() > 256) continue;
+    partner[by_size[many]] = by_size[few];
+    partner[by_size[few++]] = features_.size();
+  }
+  std::vector<BinnedFeature> paired;
+  paired.reserve(features_.size());
+  for (std::size_t i = 0; i < features_.size(); ++i) {
+    if (partner[i] == features_.size()) continue;
+    const BinnedFeature& low = paired.emplace_back(std::move(features_[i]));
+    const BinnedFeature* high =
+        partner[i] != i ? &paired.emplace_back(std::move(features_[partner[i]])) : nullptr;
+    if (low.storage == BinStorage::bytes) row_layout_.push_back({&low, high});
+  }
+  features_ = std::move(paired);
+}
+
+void BinnedTable::lay_out_histogram() {
+  for (BinnedFeature& feature : features_) {
+    feature.offset = static_cast<std::uint32_t>(histogram_width_);
+    feature.width = (feature.used_bins() + kBinAlignment - 1) / kBinAlignment * kBinAlignment;
+    histogram_width_ += feature.width;
+    updates_per_row_ += feature.storage == BinStorage::words ? 2 : 0;
+  }
+  updates_per_row_ += row_layout_.size();
+}
+
+void BinnedTable::copy_bytes_by_row(Executor& executor) {
+  // A little padding keeps a row within one cache line.
+  const std::size_t padded = std::bit_ceil(row_layout_.size());
+  row_stride_ = padded <= 64 && padded * 3 <= row_layout_.size() * 4 ? padded : row_layout_.size();
+  row_bytes_ = Buffer<std::uint8_t>(training_rows_ * row_stride_);
+  constexpr std::size_t kRowsPerTask = 32 * kBinningBlock;
+  executor.for_each((training_rows_ + kRowsPerTask - 1) / kRowsPerTask, [&](std::size_t task, std::size_t) {
+    const std::size_t end = std::min(training_rows_, (task + 1) * kRowsPerTask);
+    for (std::size_t begin = task * kRowsPerTask; begin < end; begin += kBinningBlock) {
+      std::uint8_t* cells = row_bytes_.data() + begin * row_stride_;
+      for (const RowByte& byte : row_layout_) {
+        copy_byte(byte, {begin, std::min(end, begin + kBinningBlock)}, cells++, row_stride_);
+      }
+    }
+  });
 }
 
 void BinnedTable::list_entries_by_row() {

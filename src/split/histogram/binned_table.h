@@ -30,11 +30,19 @@ struct BinnedFeature {
   BinStorage storage = BinStorage::bytes;
   std::uint32_t offset = 0;  // of its first bin in a histogram
   std::uint32_t width = 0;
-  std::uint32_t position = 0;  // of its byte in a row
 
   std::uint8_t* column = nullptr;         // null where the entries are few
   std::vector<std::uint32_t> entry_rows;  // ascending
   std::vector<std::uint8_t> entry_bins;
+
+  std::uint32_t used_bins() const { return bins.count + (has_missing ? 1 : 0); }
+};
+
+// One byte of a row. Two features with few bins share one, as low + high × (low's used bins), so that one
+// addition serves both.
+struct RowByte {
+  const BinnedFeature* low = nullptr;
+  const BinnedFeature* high = nullptr;  // null, or the feature after `low`
 };
 
 class BinnedTable {
@@ -44,10 +52,11 @@ class BinnedTable {
               Executor& executor);
 
   std::size_t rows() const { return rows_; }
-  // Only those that can be split, in the schema's order.
+  // Only those that can be split.
   std::span<const BinnedFeature> features() const { return features_; }
   std::size_t histogram_width() const { return histogram_width_; }
 
+  std::span<const RowByte> row_layout() const { return row_layout_; }
   const std::uint8_t* row_bytes() const { return row_bytes_.data(); }
   std::size_t row_stride() const { return row_stride_; }
   // A training row's cells that are stored as entries, each as its place in a histogram.
@@ -61,7 +70,10 @@ class BinnedTable {
   void choose_storage();
   void bin_dense_features(std::span<const BoundTable> parts, Executor& executor);
   void bin_sparse_features(std::span<const BoundTable> parts, Executor& executor);
-  void lay_out_histogram(Collective* cluster);
+  void drop_constant_features(Collective* cluster);
+  void pair_features();
+  void lay_out_histogram();
+  void copy_bytes_by_row(Executor& executor);
   void list_entries_by_row();
 
   std::size_t training_rows_;
@@ -70,6 +82,7 @@ class BinnedTable {
   std::size_t histogram_width_ = 0;
   std::size_t updates_per_row_ = 0;
   Buffer<std::uint8_t> columns_;
+  std::vector<RowByte> row_layout_;
   Buffer<std::uint8_t> row_bytes_;
   std::size_t row_stride_ = 0;
   std::vector<std::size_t> entry_starts_;

@@ -56,6 +56,23 @@ void drain(std::uint64_t* HWY_RESTRICT packed, std::size_t width, bool first,
   }
 }
 
+// Moves the sums of a byte that two features share into each one's own bins.
+void separate(std::uint64_t* HWY_RESTRICT shared, std::size_t low_bins, std::size_t high_bins,
+              std::uint64_t* HWY_RESTRICT low, std::uint64_t* HWY_RESTRICT high) {
+  constexpr Cells d;
+  for (std::size_t bin = 0; bin < high_bins; ++bin) {
+    auto of_bin = hn::Zero(d);
+    for (std::size_t i = 0; i < low_bins; i += hn::Lanes(d)) {
+      const auto sums =
+          hn::IfThenElseZero(hn::FirstN(d, low_bins - i), hn::LoadU(d, shared + bin * low_bins + i));
+      hn::Store(hn::Add(hn::Load(d, low + i), sums), d, low + i);
+      of_bin = hn::Add(of_bin, sums);
+    }
+    high[bin] = hn::ReduceSum(d, of_bin);
+  }
+  for (std::size_t i = 0; i < low_bins * high_bins; i += hn::Lanes(d)) hn::Store(hn::Zero(d), d, shared + i);
+}
+
 void add_all(std::span<const std::int32_t* const> terms, std::size_t start, std::span<std::int32_t> sum) {
   constexpr Sums d;
   for (std::size_t i = 0; i < sum.size(); i += hn::Lanes(d)) {
@@ -81,6 +98,7 @@ namespace hornbeam {
 namespace {
 
 HWY_EXPORT(drain);
+HWY_EXPORT(separate);
 HWY_EXPORT(add_all);
 HWY_EXPORT(subtract);
 
@@ -109,16 +127,16 @@ constexpr auto kAddByteRows = []<std::size_t... kIndex>(std::index_sequence<kInd
   return std::array{&add_byte_rows<kIndex + 1>...};
 }(std::make_index_sequence<kMostBytesPerPass>());
 
-// Runs of adjacent bytes, cut into passes of about equal length.
-std::vector<std::vector<const BinnedFeature*>> plan_passes(std::span<const BinnedFeature* const> features) {
-  std::vector<std::vector<const BinnedFeature*>> passes;
-  const std::size_t count = (features.size() + kMostBytesPerPass - 1) / kMostBytesPerPass;
-  for (const BinnedFeature* feature : features) {
-    if (passes.empty() || passes.back().size() * count >= features.size() ||
-        passes.back().back()->position + 1 != feature->position) {
-      passes.emplace_back();
-    }
-    passes.back().push_back(feature);
+// The slice's bytes, cut into passes of about equal length.
+std::vector<std::span<const RowByte>> plan_passes(std::span<const RowByte> layout,
+                                                  const FeatureSlice& slice) {
+  const auto needed = [&](const RowByte& byte) { return slice.holds(byte.low) || slice.holds(byte.high); };
+  const std::span bytes(std::ranges::find_if(layout, needed), std::ranges::count_if(layout, needed));
+  const std::size_t count = (bytes.size() + kMostBytesPerPass - 1) / kMostBytesPerPass;
+  std::vector<std::span<const RowByte>> passes;
+  for (std::size_t pass = 0; pass < count; ++pass) {
+    passes.emplace_back(bytes.begin() + pass * bytes.size() / count,
+                        bytes.begin() + (pass + 1) * bytes.size() / count);
   }
   return passes;
 }
@@ -126,15 +144,13 @@ std::vector<std::vector<const BinnedFeature*>> plan_passes(std::span<const Binne
 }  // namespace
 
 Filler::Filler(const BinnedTable& table, const FeatureSlice& slice) : table_(table), slice_(slice) {
-  std::vector<const BinnedFeature*> byte_features;
-  std::size_t room = kMostBytesPerPass * kByteStride;
+  std::size_t room = (kMostBytesPerPass + 2) * kByteStride;
   for (const BinnedFeature& feature : slice.features) {
-    if (feature.storage == BinStorage::bytes) byte_features.push_back(&feature);
     if (feature.storage == BinStorage::words) word_features_.push_back(&feature);
     if (feature.storage == BinStorage::entries) entry_features_.push_back(&feature);
     room = std::max<std::size_t>(room, feature.width);
   }
-  byte_passes_ = plan_passes(byte_features);
+  byte_passes_ = plan_passes(table.row_layout(), slice);
   packed_ = Buffer<std::uint64_t>(entry_features_.empty() ? room : std::max(room, slice.bins() + 1));
   std::ranges::fill(packed_.span(), 0);
 }
@@ -149,13 +165,30 @@ void Filler::fill(std::span<const std::uint32_t> rows, const std::uint64_t* cell
   }
 }
 
-void Filler::add_bytes(const Block& block, std::span<const BinnedFeature* const> features) {
-  kAddByteRows[features.size() - 1](block.rows, table_.row_bytes() + features[0]->position,
-                                    table_.row_stride(), block.cells, packed_.data());
-  const auto drain_feature = HWY_DYNAMIC_POINTER(drain);
-  for (std::size_t i = 0; i < features.size(); ++i) {
-    drain_feature(packed_.data() + i * kByteStride, features[i]->width, block.first,
-                  block.histogram + slice_.start_of(*features[i]));
+void Filler::drain_into(const Block& block, const BinnedFeature& feature, std::uint64_t* packed) const {
+  if (slice_.holds(&feature)) {
+    HWY_DYNAMIC_DISPATCH(drain)(packed, feature.width, block.first,
+                                block.histogram + slice_.start_of(feature));
+  } else {
+    std::fill_n(packed, feature.width, 0);
+  }
+}
+
+void Filler::add_bytes(const Block& block, std::span<const RowByte> bytes) {
+  const std::uint8_t* first = table_.row_bytes() + (bytes.data() - table_.row_layout().data());
+  kAddByteRows[bytes.size() - 1](block.rows, first, table_.row_stride(), block.cells, packed_.data());
+  std::uint64_t* packed = packed_.data();
+  std::uint64_t* low = packed + bytes.size() * kByteStride;
+  std::uint64_t* high = low + kByteStride;
+  for (const RowByte& byte : bytes) {
+    if (byte.high == nullptr) {
+      drain_into(block, *byte.low, packed);
+    } else {
+      HWY_DYNAMIC_DISPATCH(separate)(packed, byte.low->used_bins(), byte.high->used_bins(), low, high);
+      drain_into(block, *byte.low, low);
+      drain_into(block, *byte.high, high);
+    }
+    packed += kByteStride;
   }
 }
 
@@ -163,8 +196,9 @@ void Filler::add_words(const Block& block, const BinnedFeature& feature) {
   const auto* bins = reinterpret_cast<const std::uint16_t*>(feature.column);
   const std::uint64_t* cells = block.cells;
   std::uint64_t* packed = packed_.data();
+#pragma GCC unroll 4
   for (const std::uint32_t row : block.rows) packed[bins[row]] += cells[row];
-  HWY_DYNAMIC_DISPATCH(drain)(packed, feature.width, block.first, block.histogram + slice_.start_of(feature));
+  drain_into(block, feature, packed);
 }
 
 // A feature's common bin gets whatever its other bins did not. Entries outside the slice go to a spare bin.
@@ -179,12 +213,11 @@ void Filler::add_entries(const Block& block) {
     for (const std::uint32_t place : table_.entries(row)) packed[std::min(place - first_bin, spare)] += cell;
   }
   packed[spare] = 0;
-  const auto drain_feature = HWY_DYNAMIC_POINTER(drain);
   for (const BinnedFeature* feature : entry_features_) {
     std::uint64_t* bins = packed + (feature->offset - first_bin);
-    const std::size_t used = feature->bins.count + (feature->has_missing ? 1 : 0);
-    bins[feature->bins.common_bin] = total - std::accumulate(bins, bins + used, std::uint64_t{0});
-    drain_feature(bins, feature->width, block.first, block.histogram + slice_.start_of(*feature));
+    bins[feature->bins.common_bin] =
+        total - std::accumulate(bins, bins + feature->used_bins(), std::uint64_t{0});
+    drain_into(block, *feature, bins);
   }
 }
 

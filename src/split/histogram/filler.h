@@ -20,6 +20,9 @@ struct FeatureSlice {
   std::span<const BinnedFeature> features;
   std::size_t first = 0;  // position among the table's features
 
+  bool holds(const BinnedFeature* feature) const {
+    return feature >= features.data() && feature <= &features.back();
+  }
   std::size_t first_bin() const { return features.front().offset; }
   std::size_t bins() const { return features.back().offset + features.back().width - first_bin(); }
   std::size_t size() const { return kPlanes * bins(); }
@@ -42,13 +45,14 @@ class Filler {
     std::int32_t* histogram;
     bool first;
   };
-  void add_bytes(const Block& block, std::span<const BinnedFeature* const> features);
+  void add_bytes(const Block& block, std::span<const RowByte> bytes);
+  void drain_into(const Block& block, const BinnedFeature& feature, std::uint64_t* packed) const;
   void add_words(const Block& block, const BinnedFeature& feature);
   void add_entries(const Block& block);
 
   const BinnedTable& table_;
   FeatureSlice slice_;
-  std::vector<std::vector<const BinnedFeature*>> byte_passes_;
+  std::vector<std::span<const RowByte>> byte_passes_;
   std::vector<const BinnedFeature*> word_features_;
   std::vector<const BinnedFeature*> entry_features_;
   Buffer<std::uint64_t> packed_;  // a block's sums of cells; all zero between uses

@@ -1,7 +1,7 @@
 #include "split/histogram/histogram_splitter.h"
 
 #include <algorithm>
-#include <numeric>
+
 #include <utility>
 
 #include "base/random.h"
@@ -55,22 +55,11 @@ HistogramSplitter::HistogramSplitter(const BinnedTable& table, const HistogramSe
       rows_(held_.size()) {}
 
 std::span<std::uint32_t> HistogramSplitter::list_rows() {
-  const double* weights = gradients_.weights;
-  if (weights == nullptr) {
-    std::iota(rows_.data(), rows_.data() + held_.size(), static_cast<std::uint32_t>(held_.begin));
-    return rows_.span();
+  if (gradients_.weights != nullptr) {
+    bystanders_ = select_rows(shard_, gradients_.weights, false, bystander_room_.room_for(shard_.size()));
+    label(bystanders_, 0);
   }
-  const auto select = [weights](IndexRange range, bool weighted, std::uint32_t* chosen) {
-    std::size_t count = 0;
-    for (std::size_t row = range.begin; row < range.end; ++row) {
-      chosen[count] = static_cast<std::uint32_t>(row);
-      count += (weights[row] > 0) == weighted ? 1 : 0;
-    }
-    return std::span(chosen, count);
-  };
-  bystanders_ = select(shard_, false, bystander_room_.room_for(shard_.size()));
-  label(bystanders_, 0);
-  return select(held_, true, rows_.data());
+  return select_rows(held_, gradients_.weights, true, rows_.data());
 }
 
 OpenNode HistogramSplitter::start(const Gradients& gradients, std::uint64_t key) {
@@ -219,6 +208,7 @@ std::span<const std::uint32_t> HistogramSplitter::in_shard(std::span<const std::
 
 void HistogramSplitter::label(std::span<const std::uint32_t> rows, std::uint32_t leaf) {
   std::uint16_t* leaf_of_row = leaf_of_row_;
+#pragma GCC unroll 4
   for (const std::uint32_t row : rows) leaf_of_row[row] = static_cast<std::uint16_t>(leaf);
 }
 

@@ -10,14 +10,35 @@
 // Highway's other headers come after the one above.
 #include <hwy/highway.h>
 
+#include "base/vectors-inl.h"
+
 HWY_BEFORE_NAMESPACE();
 namespace hornbeam::HWY_NAMESPACE {
 namespace {
-namespace hn = hwy::HWY_NAMESPACE;
+
 using D = hn::CappedTag<std::uint32_t, kBinAlignment>;
 using V = hn::Vec<D>;
 constexpr D d;
 constexpr hn::RebindToSigned<D> di;
+
+std::size_t select(IndexRange range, const double* weights, bool with_weight, std::uint32_t* rows) {
+  if (weights == nullptr) {
+    for (std::size_t i = 0; i < range.size(); i += hn::Lanes(d))
+      hn::StoreU(hn::Iota(d, range.begin + i), d, rows + i);
+    return with_weight ? range.size() : 0;
+  }
+  constexpr hn::CappedTag<double, kBinAlignment> dw;
+  constexpr hn::Rebind<std::uint32_t, decltype(dw)> dr;
+  const auto wanted = hn::FirstN(dw, with_weight ? hn::Lanes(dw) : 0);
+  std::size_t count = 0;
+  each_vector(dw, range.size(), [&](auto at) HWY_ATTR {
+    const auto others = hn::Xor(hn::Gt(at.load(dw, weights + range.begin), hn::Zero(dw)), wanted);
+    const auto chosen = hn::DemoteMaskTo(dr, dw, hn::AndNot(others, hn::FirstN(dw, at.count)));
+    hn::StoreU(hn::Compress(hn::Iota(dr, range.begin + at.first), chosen), dr, rows + count);
+    count += hn::CountTrue(dr, chosen);
+  });
+  return count;
+}
 
 // Left rows are packed in place, behind the reading; right rows wait in `spare`. The column holds each bin
 // exclusive-or `flip`.
@@ -96,7 +117,13 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace hornbeam {
 
+HWY_EXPORT(select);
 HWY_EXPORT(divide_rows);
+
+std::span<std::uint32_t> select_rows(IndexRange range, const double* weights, bool with_weight,
+                                     std::uint32_t* rows) {
+  return {rows, HWY_DYNAMIC_DISPATCH(select)(range, weights, with_weight, rows)};
+}
 
 void Partitioner::mark_listed(const BinCondition& condition) {
   listed_.assign(std::max<std::size_t>(kBinAlignment, condition.feature->bins.count / 32 + 1), 0);

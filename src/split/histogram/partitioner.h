@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/buffer.h"
+#include "base/team.h"
 #include "hornbeam/tree.h"
 #include "split/histogram/binned_table.h"
 
@@ -23,6 +24,11 @@ struct BinCondition {
     return missing_left ? std::span(levels).subspan(cut + 1) : std::span(levels).first(cut + 1);
   }
 };
+
+// Lists the rows of the range that have some weight, or those that have none. `weights` may be null for ones,
+// and `rows` must be followed by a `Buffer`'s slack.
+std::span<std::uint32_t> select_rows(IndexRange range, const double* weights, bool with_weight,
+                                     std::uint32_t* rows);
 
 class Partitioner {
  public:
