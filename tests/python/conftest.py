@@ -41,7 +41,7 @@ def shared_table(shared):
 
     def read(name):
         path = shared / "data" / f"{Path(name).stem}.csv"
-        return pd.read_csv(path, keep_default_na=False, na_values=[""], float_precision="round_trip")
+        return pd.read_csv(path, keep_default_na=False, na_values=[""])
 
     return read
 
@@ -54,7 +54,7 @@ def reference(shared, shared_table):
         case = json.loads((shared / "reference" / f"{name}.json").read_text())
         table = shared_table(case["data"])
         for column, levels in (case["levels"] or {}).items():
-            table[column] = pd.Categorical(table[column], categories=levels)
+            table[column] = pd.Categorical(table[column].map(str, na_action="ignore"), categories=levels)
         return case, table[case["features"]], table[case["target"]]
 
     return load

@@ -36,14 +36,17 @@ def python(script):
 def test_an_affinity_of_one_core_means_one_thread():
     added = python("""
         os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+        before = len(os.listdir("/proc/self/task"))
         for n_jobs in (None, 3):
             fit = threading.Thread(target=hb.ForestRegressor(n_estimators=40, n_jobs=n_jobs).fit, args=(X, y))
-            before = most = len(os.listdir("/proc/self/task"))
+            most = 0
             fit.start()
             while fit.is_alive():
                 most = max(most, len(os.listdir("/proc/self/task")))
                 time.sleep(0.001)
             print(most - before)
+            while len(os.listdir("/proc/self/task")) > before:  # a finished thread is listed a moment longer
+                time.sleep(0.001)
     """)
     assert added == ["1", "3"]
 
