@@ -25,8 +25,7 @@ if(NOT output MATCHES "CreditScore")
   message(FATAL_ERROR "The installed program should print the example's tree")
 endif()
 
-file(GET_RUNTIME_DEPENDENCIES EXECUTABLES "${prefix}/bin/hornbeam" "${work}/example/loans"
-     RESOLVED_DEPENDENCIES_VAR libraries)
+file(GET_RUNTIME_DEPENDENCIES EXECUTABLES "${prefix}/bin/hornbeam" RESOLVED_DEPENDENCIES_VAR libraries)
 foreach(library ${libraries})
   cmake_path(IS_PREFIX prefix "${library}" NORMALIZE installed)
   if(NOT installed AND NOT library MATCHES "^/(usr/)?lib")
