@@ -1,16 +1,15 @@
-# One libFuzzer program for each NAME_fuzzer.cpp, in a Clang build with the address sanitizer.
-if(NOT can_fuzz)
-  return()
-endif()
-
+# One libFuzzer program for each NAME_fuzzer.cpp. Only a Clang build with the address sanitizer can link them;
+# the others declare them all the same, so that clang-tidy knows their flags.
 add_custom_target(fuzzers)
 file(GLOB sources CONFIGURE_DEPENDS *_fuzzer.cpp)
 foreach(source ${sources})
   cmake_path(GET source STEM name)
-  add_executable(${name} ${source})
+  add_executable(${name} EXCLUDE_FROM_ALL ${source})
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/tests/cpp)
-  target_compile_options(${name} PRIVATE -fsanitize=fuzzer)
-  target_link_options(${name} PRIVATE -fsanitize=fuzzer)
   target_link_libraries(${name} PRIVATE hornbeam hornbeam_dependencies)
-  add_dependencies(fuzzers ${name})
+  if(can_fuzz)
+    target_compile_options(${name} PRIVATE -fsanitize=fuzzer)
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+    add_dependencies(fuzzers ${name})
+  endif()
 endforeach()

@@ -1,8 +1,9 @@
 """Shorthand for tests on a few rows, which hold for a tree, a forest and boosting alike."""
 
-import hornbeam as hb
 import numpy as np
 import pandas as pd
+
+import hornbeam as hb
 
 LEARNERS = ["Tree", "Bagging", "Forest", "Boosting"]
 

@@ -1,10 +1,10 @@
 """Labels, weights, out-of-bag figures and pruning: inputs on which other tree libraries have gone wrong."""
 
-import hornbeam as hb
 import numpy as np
 import pandas as pd
 import pytest
 
+import hornbeam as hb
 from small_cases import LEARNERS, column, full_tree
 from tree_nodes import pruning_path, root_of, shape_of
 

@@ -3,11 +3,11 @@
 import math
 import warnings
 
-import hornbeam as hb
 import numpy as np
 import pandas as pd
 import pytest
 
+import hornbeam as hb
 from small_cases import LEARNERS, column, full_tree, memorise, reloaded
 from tree_nodes import root_of, strict_json
 

@@ -3,10 +3,10 @@
 The cases with priors or a loss matrix are left out, as Hornbeam has neither.
 """
 
-import hornbeam as hb
 import numpy as np
 import pytest
 
+import hornbeam as hb
 from reference_trees import assert_same_predictions, assert_same_values, matched_nodes
 from tree_nodes import pruning_path
 

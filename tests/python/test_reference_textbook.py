@@ -2,10 +2,10 @@
 
 import math
 
-import hornbeam as hb
 import numpy as np
 import pytest
 
+import hornbeam as hb
 from reference_trees import assert_same_predictions, assert_same_values, matched_nodes
 from tree_nodes import pruning_path, root_of
 
