@@ -61,9 +61,10 @@ SqlOptions sql_options(const Session& session) {
 }
 
 std::string exported(const Session& session, const Model& model, const std::string& format) {
-  if (format == "sql") return to_sql(model, sql_options(session));
-  if (format == "c") return to_c(model, session.text("--prefix").value_or("model"));
-  return format == "onnx" ? to_onnx(model) : to_json(model);
+  const Monitor monitor = session.monitor();
+  if (format == "sql") return to_sql(model, sql_options(session), monitor);
+  if (format == "c") return to_c(model, session.text("--prefix").value_or("model"), monitor);
+  return format == "onnx" ? to_onnx(model, monitor) : to_json(model, monitor);
 }
 
 // SQL has no escapes, so a level's control codes stand in the query as they are.

@@ -7,10 +7,11 @@
 #include <vector>
 
 #include "hornbeam/model.h"
+#include "hornbeam/monitor.h"
 
 namespace hornbeam {
 
-std::string to_json(const Model& model);
+std::string to_json(const Model& model, const Monitor& monitor = {});
 
 struct SqlOptions {
   std::string table = "data";
@@ -20,12 +21,12 @@ struct SqlOptions {
 };
 
 // One SELECT over the table, with a column `prediction` and one for each class's probability.
-std::string to_sql(const Model& model, const SqlOptions& options = {});
+std::string to_sql(const Model& model, const SqlOptions& options = {}, const Monitor& monitor = {});
 
 // One C99 source file, whose public names start with `prefix`.
-std::string to_c(const Model& model, std::string_view prefix = "model");
+std::string to_c(const Model& model, std::string_view prefix = "model", const Monitor& monitor = {});
 
 // The bytes of an ONNX model. Oblique and model trees have no ONNX form, and are a usage error.
-std::string to_onnx(const Model& model);
+std::string to_onnx(const Model& model, const Monitor& monitor = {});
 
 }  // namespace hornbeam

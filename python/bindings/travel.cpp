@@ -8,27 +8,31 @@
 namespace hornbeam::python {
 namespace {
 
+std::string json_of(const Predictor& held, const JobSettings& job) {
+  return run_job(job, [&](const PredictOptions& how) { return to_json(held.model(), how.monitor); });
+}
+
+std::string sql_of(const Predictor& held, const std::string& table, const std::string& dialect,
+                   const std::string& schema, const std::vector<std::string>& keep, const JobSettings& job) {
+  const SqlOptions options{table, dialect, schema, keep};
+  return run_job(job, [&](const PredictOptions& how) { return to_sql(held.model(), options, how.monitor); });
+}
+
+std::string c_of(const Predictor& held, const std::string& prefix, const JobSettings& job) {
+  return run_job(job, [&](const PredictOptions& how) { return to_c(held.model(), prefix, how.monitor); });
+}
+
+nb::bytes onnx_of(const Predictor& held, const JobSettings& job) {
+  const std::string bytes =
+      run_job(job, [&](const PredictOptions& how) { return to_onnx(held.model(), how.monitor); });
+  return nb::bytes(bytes.data(), bytes.size());
+}
+
 void bind_exports(nb::module_& module) {
-  using Held = const Predictor&;
-  const nb::call_guard<nb::gil_scoped_release> released;
-  module.def("to_json", [](Held held) { return to_json(held.model()); }, "model"_a, released);
-  module.def(
-      "to_sql",
-      [](Held held, const std::string& table, const std::string& dialect, const std::string& schema,
-         const std::vector<std::string>& keep) {
-        return to_sql(held.model(), {table, dialect, schema, keep});
-      },
-      "model"_a, "table"_a, "dialect"_a, "schema"_a, "keep"_a, released);
-  module.def(
-      "to_c", [](Held held, const std::string& prefix) { return to_c(held.model(), prefix); }, "model"_a,
-      "prefix"_a, released);
-  module.def(
-      "to_onnx",
-      [](Held held) {
-        const std::string bytes = run_job({}, [&](const PredictOptions&) { return to_onnx(held.model()); });
-        return nb::bytes(bytes.data(), bytes.size());
-      },
-      "model"_a);
+  module.def("to_json", &json_of, "model"_a, "job"_a);
+  module.def("to_sql", &sql_of, "model"_a, "table"_a, "dialect"_a, "schema"_a, "keep"_a, "job"_a);
+  module.def("to_c", &c_of, "model"_a, "prefix"_a, "job"_a);
+  module.def("to_onnx", &onnx_of, "model"_a, "job"_a);
 }
 
 // A field of one of `_import/foreign.py`'s dataclasses.

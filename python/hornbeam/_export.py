@@ -12,7 +12,7 @@ class Exporting(Base):
 
     def to_json(self) -> str:
         """Return the whole model as strict JSON: its settings, its features and every node."""
-        return _core.to_json(self._complete_model())
+        return _core.to_json(self._complete_model(), self._job)
 
     def to_sql(
         self,
@@ -36,11 +36,11 @@ class Exporting(Base):
             The table's schema, where it is not the default one.
         """
         kept = [keep] if isinstance(keep, str) else list(keep)
-        return _core.to_sql(self._model, table, dialect, schema or "", kept)
+        return _core.to_sql(self._model, table, dialect, schema or "", kept, self._job)
 
     def to_c(self, prefix: str = "model") -> str:
         """Return one C99 source file that needs only the standard library. Its names start with `prefix`."""
-        return _core.to_c(self._model, prefix)
+        return _core.to_c(self._model, prefix, self._job)
 
     def to_onnx(self) -> bytes:
         """Return an ONNX model, whose outputs are `prediction` and, for classes, `probabilities`.
@@ -48,4 +48,4 @@ class Exporting(Base):
         Without categories it takes one rows × columns tensor of doubles. With them it takes one input for
         each feature, under its name: strings for a category, and doubles otherwise.
         """
-        return _core.to_onnx(self._model)
+        return _core.to_onnx(self._model, self._job)

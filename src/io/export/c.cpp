@@ -10,6 +10,7 @@
 #include "hornbeam/text.h"
 #include "io/export/c_source.h"
 #include "io/export/spelling.h"
+#include "io/export/tree_counter.h"
 
 namespace hornbeam {
 namespace {
@@ -85,13 +86,15 @@ Entries spellings(const Schema& schema) {
 // All the trees, end to end.
 class TreeTables {
  public:
-  explicit TreeTables(const Model& model) : features_(model.schema.features) {
+  TreeTables(const Model& model, const Monitor& monitor) : features_(model.schema.features) {
+    TreeCounter counter(model, monitor);
     for (const Tree& tree : model.trees) {
       const std::size_t root = nodes.size();
       trees.add("{{{},{}}}", root, tree.first_output);
       for (std::uint32_t at = 0; at < tree.nodes.size(); ++at) add_node(tree, at, root);
       for (const double value : tree.values) values.add("{}", c_real(value));
       for (const std::uint32_t level : tree.levels) levels.add("{}", level);
+      counter.count();
     }
   }
 
@@ -150,7 +153,7 @@ class Source {
  public:
   Source(const Model& model, std::string_view prefix) : model_(model), prefix_(prefix) {}
 
-  std::string write() {
+  std::string write(const Monitor& monitor) {
     const std::size_t classes = model_.schema.classes.size();
     code(c_source::kOpening);
     code(fmt::format("enum {{ $_columns = {}{} }};\n", model_.schema.columns.size(),
@@ -158,7 +161,7 @@ class Source {
     code(c_source::kSharedDeclarations);
     code(classes > 0 ? c_source::kClassifierDeclarations : c_source::kRegressorDeclarations);
     code(c_source::kTypes);
-    write_tables();
+    write_tables(TreeTables(model_, monitor));
     code(c_source::kShared);
     if (classes > 0) {
       write_classifier();
@@ -180,13 +183,12 @@ class Source {
     out_ += fmt::format("\n  {}}};\n", unused);
   }
 
-  void write_tables() {
+  void write_tables(const TreeTables& tables) {
     table("char *const $_column_names", strings(model_.schema.columns), "NULL");
     if (!model_.schema.classes.empty())
       table("char *const $_class_names", strings(model_.schema.classes), "NULL");
     table("char *const $_spaces", strings(kOuterSpaces), "NULL");
     table("$_spelling $_spellings", spellings(model_.schema), "{0,NULL,0,0}");
-    const TreeTables tables(model_);
     table("$_tree $_trees", tables.trees, "{-1,0}");
     table("$_node $_nodes", tables.nodes, "{0,0,0,0,0,0,0}");
     table("double $_values", tables.values, "0");
@@ -227,12 +229,12 @@ bool is_c_name(std::string_view name) {
 
 }  // namespace
 
-std::string to_c(const Model& model, std::string_view prefix) {
+std::string to_c(const Model& model, std::string_view prefix, const Monitor& monitor) {
   if (!is_c_name(prefix)) {
     fail(ErrorKind::usage, "the prefix must be an ASCII letter followed by letters, digits and _, not {}",
          quote(prefix));
   }
-  return Source(model, prefix).write();
+  return Source(model, prefix).write(monitor);
 }
 
 }  // namespace hornbeam

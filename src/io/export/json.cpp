@@ -9,6 +9,7 @@
 
 #include "hornbeam/export.h"
 #include "hornbeam/settings.h"
+#include "io/export/tree_counter.h"
 
 namespace hornbeam {
 namespace {
@@ -234,7 +235,7 @@ class TreePrinter {
 
 }  // namespace
 
-std::string to_json(const Model& model) {
+std::string to_json(const Model& model, const Monitor& monitor) {
   Json head = head_json(model);
   add_record(model.record, head);
   const std::optional<Pruning>& pruning = model.record.pruning;
@@ -242,11 +243,13 @@ std::string to_json(const Model& model) {
 
   std::string out = "{\n";
   for (const auto& entry : head.items()) out += fmt::format("\"{}\":{},\n", entry.key(), dump(entry.value()));
+  TreeCounter counter(model, monitor);
   TreePrinter printer(model.schema, out);
   out += "\"trees\":[";
   for (const Tree& tree : model.trees) {
     out += &tree == model.trees.data() ? "\n " : ",\n ";
     printer.print_tree(tree);
+    counter.count();
   }
   out += "],\n\"full_tree\":";
   if (pruning && pruning->full_tree) {

@@ -159,11 +159,11 @@ void refuse_linear_parts(const Model& model) {
 }  // namespace
 }  // namespace hornbeam::onnx
 
-std::string hornbeam::to_onnx(const Model& model) {
+std::string hornbeam::to_onnx(const Model& model, const Monitor& monitor) {
   onnx::refuse_linear_parts(model);
   onnx::Graph graph;
   const std::string rows = onnx::add_inputs(graph, model.schema);
-  const std::string sums = onnx::add_trees(graph, model, rows);
+  const std::string sums = onnx::add_trees(graph, model, rows, monitor);
   const std::string scaled =
       graph.apply("Mul", {sums, graph.constant(onnx::tensor(std::vector{model.scale}))});
   const std::string raw = graph.apply("Add", {scaled, graph.constant(onnx::tensor(model.base))});

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/fail.h"
+#include "io/export/tree_counter.h"
 
 namespace hornbeam::onnx {
 namespace {
@@ -19,7 +20,9 @@ class Group {
     constexpr std::size_t kExactInFloat = 1 << 24;
     if (tree.values.size() / tree.width > kExactInFloat)
       fail(ErrorKind::data, "a tree is too large for ONNX");
-    return trees_ == 0 || (static_cast<std::size_t>(trees_ + 1) * tree.width <= kMaxNumbersPerRow &&
+    constexpr std::size_t kEnoughNodes = 1 << 20;
+    return trees_ == 0 || (ids_.size() < kEnoughNodes &&
+                           static_cast<std::size_t>(trees_ + 1) * tree.width <= kMaxNumbersPerRow &&
                            (values_.size() + tree.values.size()) / tree.width <= kExactInFloat);
   }
 
@@ -119,18 +122,22 @@ std::string widen(Graph& graph, const std::string& sums, const Tree& tree, std::
 
 }  // namespace
 
-std::string add_trees(Graph& graph, const Model& model, const std::string& rows) {
+std::string add_trees(Graph& graph, const Model& model, const std::string& rows, const Monitor& monitor) {
   std::map<std::pair<std::uint32_t, std::uint32_t>, std::vector<const Tree*>> by_outputs;
   for (const Tree& tree : model.trees) by_outputs[{tree.first_output, tree.width}].push_back(&tree);
   // Even a constant must be given once for each row.
   const Tree nothing{.nodes = {Node::leaf(0)}, .values = {0}};
   if (model.trees.empty()) by_outputs[{0, 1}].push_back(&nothing);
 
+  TreeCounter counter(model, monitor);
   std::string total;
   for (const auto& [outputs, trees] : by_outputs) {
     for (std::size_t next = 0; next < trees.size();) {
       Group group(model.schema);
-      while (next < trees.size() && group.has_room_for(*trees[next])) group.add(*trees[next++]);
+      for (; next < trees.size() && group.has_room_for(*trees[next]); ++next) {
+        group.add(*trees[next]);
+        counter.count();
+      }
       const std::string sums = widen(graph, group.finish(graph, rows), *trees.front(), model.outputs());
       total = total.empty() ? sums : graph.apply("Add", {total, sums});
     }

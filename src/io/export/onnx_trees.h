@@ -6,12 +6,13 @@
 #include <string>
 
 #include "hornbeam/model.h"
+#include "hornbeam/monitor.h"
 #include "io/export/onnx_graph.h"
 
 namespace hornbeam::onnx {
 
 // `rows` has a double for each of the schema's columns: a number or NaN, or a level's position + 1, or 0.
 // Returns rows × outputs sums of leaf values.
-std::string add_trees(Graph& graph, const Model& model, const std::string& rows);
+std::string add_trees(Graph& graph, const Model& model, const std::string& rows, const Monitor& monitor);
 
 }  // namespace hornbeam::onnx

@@ -9,6 +9,7 @@
 #include "base/fail.h"
 #include "hornbeam/export.h"
 #include "io/export/sql_tree.h"
+#include "io/export/tree_counter.h"
 
 namespace hornbeam {
 namespace {
@@ -41,9 +42,11 @@ class Query {
   Query(const Model& model, const SqlOptions& options)
       : model_(model), options_(options), dialect_(options.dialect), inputs_(model.schema, dialect_) {}
 
-  std::string write() {
+  std::string write(const Monitor& monitor) {
+    TreeCounter counter(model_, monitor, model_.outputs());
     Expressions scores;
-    for (std::uint32_t output = 0; output < model_.outputs(); ++output) scores.push_back(raw_score(output));
+    for (std::uint32_t output = 0; output < model_.outputs(); ++output)
+      scores.push_back(raw_score(output, counter));
     select_inputs();
     const Expressions raw = select("raw", scores);
     if (model_.schema.task == Task::regression) return answer({amount(raw[0]) + " AS prediction"});
@@ -57,9 +60,10 @@ class Query {
   }
 
  private:
-  std::string raw_score(std::uint32_t output) {
+  std::string raw_score(std::uint32_t output, TreeCounter& counter) {
     Expressions trees;
     for (const Tree& tree : model_.trees) {
+      counter.count();
       if (output < tree.first_output || output >= tree.first_output + tree.width) continue;
       trees.push_back(sql_of_tree(tree, output - tree.first_output, dialect_, inputs_));
     }
@@ -166,9 +170,9 @@ class Query {
 
 }  // namespace
 
-std::string to_sql(const Model& model, const SqlOptions& options) {
+std::string to_sql(const Model& model, const SqlOptions& options, const Monitor& monitor) {
   if (options.table.empty()) fail(ErrorKind::usage, "the SQL export needs the name of a table");
-  return Query(model, options).write();
+  return Query(model, options).write(monitor);
 }
 
 }  // namespace hornbeam
