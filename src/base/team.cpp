@@ -1,13 +1,22 @@
 #include "base/team.h"
 
 #include <hwy/cache_control.h>
+#include <sched.h>
+
+#include <chrono>
 
 namespace hornbeam {
 namespace {
 
 using namespace std::chrono_literals;
-constexpr std::chrono::nanoseconds kShortestSpin = 2us;
-constexpr std::chrono::nanoseconds kLongestSpin = 256us;
+
+int current_core() {
+#ifdef __linux__
+  return sched_getcpu();
+#else
+  return -1;
+#endif
+}
 
 }  // namespace
 
@@ -16,7 +25,6 @@ Team::Team(std::size_t size, Executor& executor, Collective* cluster)
   for (std::size_t index = 0; index < size; ++index) {
     members_[index].team_ = this;
     members_[index].index_ = index;
-    members_[index].patience_ = kLongestSpin;
   }
 }
 
@@ -25,30 +33,33 @@ bool Member::all_have_arrived() const {
                              [&](const Member& other) { return other.arrivals_ >= exchanges_; });
 }
 
+bool Member::awaits_own_core() const {
+  return core_ >= 0 && std::ranges::any_of(team_->members_, [&](const Member& other) {
+           return other.arrivals_ < exchanges_ && other.core_ == core_;
+         });
+}
+
 // Members meet every few microseconds, and waking a sleeper takes far longer. But where cores are shared, the
-// awaited member may be waiting for this very core; so spinning that fails is cut short the next time.
-bool Member::spin() {
-  constexpr int kTriesPerClockReading = 32;
+// awaited member may not be running at all, least of all if it needs this very core.
+bool Member::spin() const {
+  constexpr int kTriesPerClockReading = 64;
+  if (awaits_own_core()) return false;
   std::chrono::steady_clock::time_point give_up;
   for (bool first = true;; first = false) {
     for (int i = 0; i < kTriesPerClockReading; ++i) {
-      if (all_have_arrived()) {
-        patience_ = std::min(kLongestSpin, patience_ + patience_ / 8);
-        return true;
-      }
+      if (all_have_arrived()) return true;
       hwy::Pause();
     }
     const auto now = std::chrono::steady_clock::now();
-    if (first) give_up = now + patience_;
-    if (now > give_up) break;
+    if (first) give_up = now + 200us;
+    if (now > give_up) return false;
   }
-  patience_ = std::max(kShortestSpin, patience_ / 2);
-  return false;
 }
 
 void Member::exchange() {
   ++exchanges_;
   if (team_size() == 1) return;
+  core_.store(current_core(), std::memory_order_relaxed);
   arrivals_ = exchanges_;
   if (team_->sleepers_ > 0 && all_have_arrived()) {
     const std::scoped_lock lock(team_->mutex_);

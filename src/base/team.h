@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <chrono>
+
 #include <condition_variable>
 #include <cstddef>
 #include <cstdint>
@@ -77,15 +77,16 @@ class alignas(64) Member {
   template <class T>
   T total_over_cluster(const T& of_process);
   bool all_have_arrived() const;
-  bool spin();
+  bool awaits_own_core() const;
+  bool spin() const;
 
   Team* team_ = nullptr;
   std::size_t index_ = 0;
   // Two, so that a member may fill one while slower members still read the other.
   std::array<Buffer<std::byte>, 2> boxes_;
   alignas(64) std::atomic<std::uint64_t> arrivals_ = 0;
+  std::atomic<int> core_ = -1;  // on which it last arrived
   alignas(64) std::uint64_t exchanges_ = 0;
-  std::chrono::nanoseconds patience_{};
 };
 
 class Team {
