@@ -134,7 +134,7 @@ class NodeSearch {
   template <class Cuts>
   HWY_INLINE bool improve(std::uint32_t feature, const Cuts cuts) {
     // Just under the best so far, so that an equal gain comes back to be settled by the node's key.
-    const double to_beat = best_.gain > 0 ? best_.gain * (1 - 4 * kTieTolerance) : Cut::kNone;
+    const double to_beat = best_.gain > 0 ? best_.gain * (1 - 0x1p-20) : Cut::kNone;
     const Cut cut = scan(D(), cuts, query_.minimums, to_beat, scratch_.gains.data());
     if (!cut.found() || !std::isfinite(cut.gain)) return false;
     const BinSums grouped = cuts.planes.at(cut.group);

@@ -51,6 +51,7 @@ Dataset make_data(const Shape& shape) {
     data.features.columns.push_back(Column::numbers("x" + std::to_string(i), numbers[i]));
   }
   data.features.columns.push_back(Column::texts("kind", levels));
+  data.features.columns.push_back(Column::numbers("tied with x0", numbers[0]));
   if (shape.weighted) data.weight = Column::numbers("w", weights);
   return data;
 }
