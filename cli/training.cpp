@@ -77,6 +77,7 @@ CsvOptions csv_options_for(const Session& session, const Roles& roles) {
   options.categorical = session.texts("--categorical-features");
   options.unused = roles.ignore;
   options.expected = {roles.target};
+  if (stated_task(session) == Task::classification) options.labels = roles.target;
   if (roles.weight) options.expected.push_back(*roles.weight);
   if (roles.exposure) options.expected.push_back(*roles.exposure);
   if (roles.features.empty()) return options;

@@ -95,6 +95,11 @@ def test_a_row_without_a_target_is_left_out_and_counted(run, tmp_path):
     assert set(model.predict(pd.DataFrame({"x": [1, 2, 3]}))) == {20, 40}
 
 
+def test_a_word_among_numeric_labels_is_a_class(run, tmp_path):
+    model, _ = fit_file(run, tmp_path, "x,y\n1,1\n2,2\n3,other\n4,1\n5,2\n", "--task", "classification")
+    assert list(model.classes_) == ["1", "2", "other"]
+
+
 def test_a_level_means_the_same_in_any_table():
     model = fit_frame(pd.DataFrame({"tree": ["ash", "elm", "oak"]}), [1, 2, 3])
     reordered = pd.Categorical(["oak", "ash"], categories=["oak", "elm", "ash"])
