@@ -17,35 +17,28 @@ def hornbeam(trial: Trial) -> None:
             X, table.train.y, table.train.weight, task=task, n_jobs=trial.threads, verbose=False
         )
     )
-    fitted = [row for row in comparison.table if row["model"] in comparison.models]
-    trial.score_model(
-        comparison.models[min(fitted, key=lambda row: row["loss"])["model"]], table.test.native()
-    )
+    trial.figure("best cross-validated loss", min(row["loss"] for row in comparison.table))
 
 
 def catboost(trial: Trial) -> None:
     from catboost import CatBoostClassifier, CatBoostRegressor
 
     table = trial.table
-    X, X_test = (
-        rows.X.assign(**{name: rows.X[name].cat.codes for name in rows.categories})
-        for rows in (table.train, table.test)
-    )
+    X = table.train.X.assign(**{name: table.train.X[name].cat.codes for name in table.train.categories})
     estimator = CatBoostClassifier if table.classes else CatBoostRegressor
     settings = {"thread_count": trial.threads, "verbose": False, "allow_writing_files": False}
-    model = trial.time(
+    trial.time(
         lambda: estimator(**settings).fit(
             X, table.train.y, cat_features=table.train.categories, sample_weight=table.train.weight
         )
     )
-    trial.score_model(model, X_test)
 
 
 JOBS = [
     Job(
         "compare",
         "All of `compare` (six models on five folds, then the refits) against one CatBoost fit, both at "
-        "their defaults, on at most 100,000 cells. Our loss is that of the model that it picks.",
+        "their defaults, on at most 100,000 cells. The two make different things, so only times are compared.",
         hornbeam,
         peers={"CatBoost": catboost},
         target=(1, 1),

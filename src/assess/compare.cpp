@@ -24,8 +24,9 @@ constexpr std::size_t kConstant = ModelComparison::kConstant;
 constexpr std::size_t kLinear = ModelComparison::kLinear;
 constexpr std::size_t kTree = ModelComparison::kTree;
 constexpr std::array kLearners{Learner::tree, Learner::bagging, Learner::forest, Learner::boosting};
-// Past this, more trees lower a forest's loss by far less than the noise of a comparison.
-constexpr std::uint32_t kForestSize = 100;
+// Beyond so many rows, the ensembles get fewer trees and longer steps. That costs each of them about 1% in
+// loss, and more than halves the time.
+constexpr std::size_t kMostRowsForFullEffort = 2000;
 
 void check_settings(const Parameters& settings) {
   constexpr std::array<std::string_view, 5> kShared{"exposure", "criterion", "categorical_features",
@@ -34,13 +35,14 @@ void check_settings(const Parameters& settings) {
   for (const Setting* setting : changed_settings(settings)) {
     const bool other_criterion = setting->name == "criterion" && settings.criterion != Criterion::poisson;
     if (other_criterion || std::ranges::count(kShared, setting->name) == 0) {
-      fail(ErrorKind::usage, "{} cannot apply to a comparison, which fits each learner at its defaults.",
+      fail(ErrorKind::usage, "{} cannot apply to a comparison, which chooses each learner's settings.",
            spell_setting(setting->name, setting->get(settings), Spelling::keyword));
     }
   }
 }
 
-Parameters parameters_of(std::size_t contender, const Parameters& settings) {
+Parameters parameters_of(std::size_t contender, const Parameters& settings, std::size_t rows) {
+  const bool quick = rows > kMostRowsForFullEffort;
   const bool counts = settings.criterion == Criterion::poisson;
   Parameters parameters(kLearners[contender - kTree], settings.task);
   parameters.exposure = settings.exposure;
@@ -48,9 +50,10 @@ Parameters parameters_of(std::size_t contender, const Parameters& settings) {
   parameters.random_state = settings.random_state;
   if (parameters.learner == Learner::boosting) {
     if (counts) parameters.loss = Loss::poisson;
+    if (quick) parameters.learning_rate = 0.12;
   } else {
     if (counts) parameters.criterion = Criterion::poisson;
-    if (parameters.learner != Learner::tree) parameters.n_estimators.count = kForestSize;
+    if (parameters.learner != Learner::tree) parameters.n_estimators.count = quick ? 40 : 100;
   }
   return parameters;
 }
@@ -152,7 +155,7 @@ void Contest::run(const char* stage, std::size_t count, const std::function<void
 }
 
 std::shared_ptr<const Model> Contest::fit_learner(std::size_t contender, const Dataset& data) {
-  Parameters parameters = parameters_of(contender, settings_);
+  Parameters parameters = parameters_of(contender, settings_, targets_.rows());
   parameters.n_jobs = threads_per_fit_;
   std::exception_ptr stop;
   const Monitor relay = [&](const Progress&) {
@@ -248,7 +251,9 @@ std::string describe(std::size_t contender, const ModelComparison& comparison) {
   if (contender == kLinear) return kLinearNames[static_cast<std::size_t>(comparison.linear.link)];
   if (contender == kTree)
     return counted(comparison.models.at(kTree)->trees.front().leaf_count(), "leaf", "leaves");
-  return kLearners[contender - kTree] == Learner::boosting ? "early stopping" : counted(kForestSize, "tree");
+  const Parameters& parameters = comparison.settings[contender - kTree];
+  return parameters.learner == Learner::boosting ? "early stopping"
+                                                 : counted(parameters.n_estimators.count, "tree");
 }
 
 }  // namespace
@@ -271,7 +276,8 @@ ModelComparison compare(const Dataset& data, const Parameters& settings, const C
   contest.keep_examples(comparison);
   contest.refit(comparison);
   for (std::size_t contender = 0; contender < kContenders; ++contender) {
-    if (contender >= kTree) comparison.settings.push_back(parameters_of(contender, settings));
+    if (contender >= kTree)
+      comparison.settings.push_back(parameters_of(contender, settings, comparison.rows));
     comparison.contenders.push_back({kNames[contender], describe(contender, comparison),
                                      losses.loss(contender), losses.standard_error(contender),
                                      losses.difference(contender, comparison.best),

@@ -67,9 +67,12 @@ std::vector<std::string> break_lines(std::string_view text, const Font& font, do
   while (!text.empty()) {
     std::size_t length = fitting_length(text, font, width);
     if (length < text.size()) {
+      const std::size_t comma = text.rfind(", ", length - 1);
       const std::size_t space = text.rfind(' ', length);
       const std::size_t joint = text.find_last_of("_-./", length - 1);
-      if (space != std::string_view::npos && space >= kShortestLine) {
+      if (comma != std::string_view::npos && comma > length / 3) {
+        length = comma + 1;
+      } else if (space != std::string_view::npos && space >= kShortestLine) {
         length = space;
       } else if (joint != std::string_view::npos && joint > length / 2) {
         length = joint + 1;

@@ -76,11 +76,19 @@ def test_no_labels_of_a_tree_overlap(page, awkward, leaves):
     assert faults(page, pictures) == []
 
 
-@pytest.mark.parametrize("form", [{"splits": "multiway"}, {"splits": "oblique"}, {"leaves": "linear"}])
-def test_no_labels_overlap_in_the_rest_of_the_family(page, awkward, form):
+@pytest.mark.parametrize(
+    ("form", "sign"),
+    [
+        ({"splits": "multiway"}, "= Département numéro 8"),
+        ({"splits": "oblique"}, " × "),
+        ({"leaves": "linear"}, " × "),
+    ],
+)
+def test_no_labels_overlap_in_the_rest_of_the_family(page, awkward, form, sign):
     X, y, _ = awkward
     tree = hb.TreeRegressor(prune="none", max_depth=4, min_samples_leaf=20, **form).fit(X, y)
     assert faults(page, [tree.to_svg(max_depth=9)]) == []
+    assert sign in page.text_content("svg")
 
 
 def test_no_labels_overlap_for_rates_steps_or_a_lone_root(page, awkward):
