@@ -38,7 +38,7 @@ JOBS = [
     Job(
         "compare",
         "All of `compare` (six models on five folds, then the refits) against one CatBoost fit, both at "
-        "their defaults, on at most 100,000 cells. The two make different things, so only times are compared.",
+        "their defaults, on at most 100,000 cells. Only times are compared.",
         hornbeam,
         peers={"CatBoost": catboost},
         target=(1, 1),

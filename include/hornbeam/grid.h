@@ -34,6 +34,8 @@ class CommonDecimals {
   CommonDecimals() = default;
   explicit CommonDecimals(std::span<const double> values);
   std::string operator()(double value) const;
+  // The same, but a small value among large ones keeps two digits of its own, and so never reads as zero.
+  std::string telling(double value) const;
 
  private:
   int decimals_ = 0;

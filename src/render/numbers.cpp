@@ -106,9 +106,12 @@ std::string CommonDecimals::operator()(double value) const {
   if (value == 0) value = 0;  // not "-0"
   if (std::isnan(value)) return "-";
   if (scientific_) return fmt::format("{:.{}g}", value, digits_);
-  // A small value among large ones keeps two digits of its own, so that it never reads as zero.
-  if (value != 0 && magnitude(value) + decimals_ < 1) return fmt::format("{:.2g}", value);
   return with_separators(fmt::format("{:.{}f}", value, decimals_));
+}
+
+std::string CommonDecimals::telling(double value) const {
+  const bool drowned = !scientific_ && value != 0 && std::isfinite(value) && magnitude(value) + decimals_ < 1;
+  return drowned ? fmt::format("{:.2g}", value) : (*this)(value);
 }
 
 PrintedThreshold print_threshold(double threshold, double margin, Rounding rounding) {

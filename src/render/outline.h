@@ -56,7 +56,7 @@ class Outline {
   std::string class_name(std::size_t position) const;
   // What the predictions are: the target's name, "claims per unit of years", "step in log odds of yes".
   std::string value_title() const;
-  std::string format(double value) const { return decimals_(value); }
+  std::string format(double value) const { return decimals_.telling(value); }
   // The class or the number, leaving any equation aside.
   std::string prediction(std::uint32_t node) const;
   // Null unless the node is a leaf of a model tree.

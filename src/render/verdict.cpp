@@ -84,12 +84,14 @@ Grid comparison_grid(const ModelComparison& comparison) {
   for (const Contender& contender : comparison.contenders) {
     const Difference& behind = contender.from_best;
     const bool best = grid.rows.size() == comparison.best;
-    std::vector<std::string> row{contender.name, contender.description, loss(contender.loss),
+    std::vector<std::string> row{contender.name, contender.description, loss.telling(contender.loss),
                                  best ? "best" : gap(behind.value),
                                  best ? "" : gap(behind.low) + " to " + gap(behind.high)};
     for (const std::string_view name : others) {
       const auto figure = contender.evaluation.figure(name);
-      row.push_back(!figure ? "-" : name == metric::kMae ? loss(*figure) : fmt::format("{:.3f}", *figure));
+      row.push_back(!figure                ? "-"
+                    : name == metric::kMae ? loss.telling(*figure)
+                                           : fmt::format("{:.3f}", *figure));
     }
     grid.rows.push_back(std::move(row));
   }

@@ -78,7 +78,7 @@ TEST(Figures, KeepFourDigitsOrAllWholeOnes) {
 
 TEST(Figures, ThatAreCloseGetTheDigitsThatTellThemApart) {
   EXPECT_EQ(CommonDecimals(std::vector{1000.12, 1000.47})(1000.12), "1,000.120");
-  EXPECT_EQ(CommonDecimals(std::vector{0.004, 5000.0})(0.004), "0.004");
+  EXPECT_EQ(CommonDecimals(std::vector{0.004, 5000.0}).telling(0.004), "0.004");
 }
 
 TEST(Ticks, AreRoundAndInsideTheExtent) {
