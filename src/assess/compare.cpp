@@ -108,6 +108,10 @@ class Contest {
         folds_(choose_folds(targets_, settings, options)),
         width_(std::max<std::size_t>(schema_.classes.size(), 1)),
         executor_(settings.n_jobs, options.monitor) {
+    if (schema_.classes.size() == 1) {
+      fail(ErrorKind::data, "The target is {} in every row, so there is nothing to compare.",
+           quote(schema_.classes.front()));
+    }
     if (counts()) check_counts(targets_, data);
     predictions_.fill(std::vector<double>(targets_.rows() * width_, std::nan("")));
   }
@@ -190,8 +194,11 @@ std::vector<double> Contest::predict_with(const std::shared_ptr<const Model>& mo
 }
 
 std::vector<double> Contest::predict_fold(std::size_t contender, const Fold& fold) {
-  if (contender == kConstant) {
-    const std::vector<double> constant = constant_of(targets_, schema_, fold.train);
+  const std::vector<double> constant = constant_of(targets_, schema_, fold.train);
+  // Of a single class there is nothing more to learn.
+  const bool one_class =
+      width_ > 1 && std::ranges::count_if(constant, [](double share) { return share > 0; }) == 1;
+  if (contender == kConstant || one_class) {
     std::vector<double> predicted;
     for (const std::uint32_t row : fold.test) {
       for (const double value : constant) predicted.push_back(value * targets_.exposure(row));

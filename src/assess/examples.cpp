@@ -10,16 +10,19 @@ namespace hornbeam {
 std::vector<double> constant_of(const Targets& targets, const Schema& schema,
                                 std::span<const std::uint32_t> rows) {
   std::vector<double> constant(std::max<std::size_t>(schema.classes.size(), 1), 0);
+  // Summing around one of the values makes the mean of equal values exact.
+  const bool is_mean = schema.task == Task::regression && targets.exposures.empty() && !rows.empty();
+  const double origin = is_mean ? targets.values[rows.front()] : 0;
   double total = 0;
   for (const std::uint32_t row : rows) {
     total += targets.weight(row) * targets.exposure(row);
     if (schema.task == Task::classification) {
       constant[static_cast<std::size_t>(targets.values[row])] += targets.weight(row);
     } else {
-      constant.front() += targets.weight(row) * targets.values[row];
+      constant.front() += targets.weight(row) * (targets.values[row] - origin);
     }
   }
-  for (double& value : constant) value = total > 0 ? value / total : 0;
+  for (double& value : constant) value = total > 0 ? origin + value / total : 0;
   return constant;
 }
 

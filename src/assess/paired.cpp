@@ -1,5 +1,6 @@
 #include "assess/paired.h"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
@@ -71,7 +72,9 @@ Difference PairedLosses::difference(std::size_t model, std::size_t other) const 
   std::vector<double> gaps = losses_[model];
   for (std::size_t row = 0; row < gaps.size(); ++row) gaps[row] -= losses_[other][row];
   // √a − √b = (a − b) / (√a + √b)
-  const double reach = kNormalQuantile * error_of_mean(gaps) / (rooted_ ? loss(model) + loss(other) : 1);
+  const double noise = kNormalQuantile * error_of_mean(gaps) / (rooted_ ? loss(model) + loss(other) : 1);
+  // Two ways to the same predictions differ by rounding, and may do so in the same direction on every row.
+  const double reach = std::max(noise, 1e-6 * loss(other));
   return {value, value - reach, value + reach};
 }
 

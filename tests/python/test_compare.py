@@ -131,6 +131,19 @@ def test_a_class_or_a_level_that_a_fold_lacks_stops_nothing():
     assert list(comparison.models["tree"].classes_) == [0, 1, 70]
 
 
+def test_rounding_errors_win_nothing():
+    y = np.random.default_rng(0).random(200)
+    assert hb.compare(np.ones((200, 1)), y).verdict.startswith("No model")
+    assert hb.compare(y[:, None], np.full(200, 0.1)).verdict.startswith("No model")
+
+
+def test_a_fold_may_train_on_a_single_class():
+    X, _ = generated("noise", classes=True, rows=40)
+    assert not hb.compare(X, ["a"] * 39 + ["b"]).trees_win
+    with pytest.raises(ValueError, match="nothing to compare"):
+        hb.compare(X, ["a"] * 40)
+
+
 def test_extreme_values_leave_the_losses_finite():
     X, y = generated("linear", classes=False, rows=60)
     X = X.assign(a=X.a * 1e300, b=X.b * 1e-300, c=X.c.mask(X.c > 1, np.inf), d=5.0)
