@@ -32,7 +32,8 @@ class LinearModel:
         """The most probable label of each row, or its number; with an exposure, its expected count."""
         if self.classes_ is None:
             return self._held.predict(as_table(X))
-        return self.classes_.take(self.predict_proba(X).argmax(axis=1))
+        labels: NDArray[Any] = self.classes_.take(self.predict_proba(X).argmax(axis=1))
+        return labels
 
     def predict_proba(self, X: TableLike) -> NDArray[np.float64]:
         """The probability of each class, as rows × classes, in the order of `classes_`."""
@@ -152,7 +153,7 @@ def compare(
         task = "classification" if classes else "regression"
     if task == "classification" and exposure is not None:
         raise ValueError("exposure applies to counts, not to classes.")
-    values = {"cv": cv, "exposure": exposure, "categorical_features": categorical_features}
+    values: dict[str, Any] = {"cv": cv, "exposure": exposure, "categorical_features": categorical_features}
     values |= {"n_jobs": n_jobs, "random_state": random_state, "verbose": verbose}
     if criterion is not None:
         values["criterion"] = criterion

@@ -39,6 +39,7 @@ void PairedLosses::add(const Scored& scored) {
   });
   const double total = std::accumulate(weights_.begin(), weights_.end(), 0.0);
   for (double& weight : weights_) weight /= total;
+  if (metric == metric::kBrier) one_row_ = mean(weights_);
 }
 
 double PairedLosses::mean(const std::vector<double>& by_row) const {
@@ -74,7 +75,7 @@ Difference PairedLosses::difference(std::size_t model, std::size_t other) const 
   // √a − √b = (a − b) / (√a + √b)
   const double noise = kNormalQuantile * error_of_mean(gaps) / (rooted_ ? loss(model) + loss(other) : 1);
   // Two ways to the same predictions differ by rounding, and may do so in the same direction on every row.
-  const double reach = std::max(noise, 1e-6 * loss(other));
+  const double reach = std::max({noise, 1e-6 * loss(other), one_row_});
   return {value, value - reach, value + reach};
 }
 

@@ -11,7 +11,7 @@ namespace hornbeam {
 
 class PairedLosses {
  public:
-  // `folds` is the number of folds that made the predictions; 0 where one model never saw any of the rows.
+  // `folds` is the number of folds that made the predictions.
   explicit PairedLosses(std::size_t folds);
 
   // Models are numbered in the order in which they are added, and must all predict the same rows.
@@ -28,6 +28,9 @@ class PairedLosses {
 
   double inflation_;
   bool rooted_ = false;
+  // What one row can move a Brier score by. With a rare class the rows at hand may all agree by chance, and
+  // their spread then understates the noise.
+  double one_row_ = 0;
   std::vector<double> weights_;              // they add up to one
   std::vector<std::vector<double>> losses_;  // by model, then by row
 };

@@ -184,8 +184,7 @@ std::string report(const Predictor& predictor, const Dataset& data, std::optiona
   const Evaluation evaluation =
       evaluation_of(scored, sample ? *sample : recognise_rows(predictor, data, quietly));
 
-  Page page(kind_of_model(model) + " for " + target_name(model.schema), headline(model),
-            model_verdict(model.schema, scored, evaluation));
+  Page page(title_of_model(model), size_of_model(model), model_verdict(model.schema, scored, evaluation));
   add_reading(page, model.schema, targets.rows(), source, noticed);
   if (is_single_tree(model)) add_tree(page, model);
   add_ensemble_size(page, model);

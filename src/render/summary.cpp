@@ -19,6 +19,13 @@ constexpr std::size_t kMostFeatures = 15;
 
 std::string leaves_in_words(std::size_t leaves) { return counted(leaves, "leaf", "leaves"); }
 
+std::string kind_of_model(const Model& model) {
+  const std::string task = model.schema.task == Task::classification ? "Classification" : "Regression";
+  if (is_single_tree(model)) return model.trees.front().equations.empty() ? task + " tree" : "Model tree";
+  if (model.parameters.learner == Learner::boosting) return "Boosted trees";
+  return model.parameters.learner == Learner::bagging ? "Bagged trees" : "Random forest";
+}
+
 std::string ensemble_size(const Model& model) {
   std::size_t leaves = 0;
   for (const Tree& tree : model.trees) leaves += tree.leaf_count();
@@ -107,22 +114,20 @@ bool is_single_tree(const Model& model) {
   return model.parameters.learner == Learner::tree && model.trees.size() == 1;
 }
 
-std::string kind_of_model(const Model& model) {
-  const std::string task = model.schema.task == Task::classification ? "Classification" : "Regression";
-  if (is_single_tree(model)) return model.trees.front().equations.empty() ? task + " tree" : "Model tree";
-  if (model.parameters.learner == Learner::boosting) return "Boosted trees";
-  return model.parameters.learner == Learner::bagging ? "Bagged trees" : "Random forest";
+std::string title_of_model(const Model& model) {
+  return kind_of_model(model) + " for " + target_name(model.schema);
 }
 
-std::string headline(const Model& model) {
+std::string size_of_model(const Model& model) {
   const std::string size =
       is_single_tree(model) ? fmt::format("{}, depth {}", leaves_in_words(model.trees.front().leaf_count()),
                                           model.trees.front().depth())
                             : ensemble_size(model);
   const std::string rows = model.record.rows > 0 ? counted(model.record.rows, "row") + " and " : "";
-  return fmt::format("{} for {}: {}, fitted to {}{}.", kind_of_model(model), target_name(model.schema), size,
-                     rows, counted(model.schema.features.size(), "feature"));
+  return fmt::format("{}, fitted to {}{}.", size, rows, counted(model.schema.features.size(), "feature"));
 }
+
+std::string headline(const Model& model) { return title_of_model(model) + ": " + size_of_model(model); }
 
 PruningChoices pruning_choices(const Model& model, const Pruning& pruning) {
   const std::vector<PruningStep>& path = pruning.path;

@@ -13,9 +13,11 @@
 namespace hornbeam {
 
 bool is_single_tree(const Model& model);
-// "Classification tree", "Random forest".
-std::string kind_of_model(const Model& model);
-// "Classification tree for default: 7 leaves, depth 4, fitted to 5,000 rows and 9 features."
+// "Classification tree for Status".
+std::string title_of_model(const Model& model);
+// "7 leaves, depth 4, fitted to 5,000 rows and 9 features."
+std::string size_of_model(const Model& model);
+// Those two in one line.
 std::string headline(const Model& model);
 
 // Positions on the pruning path.

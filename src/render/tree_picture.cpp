@@ -151,8 +151,7 @@ void TreePicture::stack_children(Branch& fork) {
 
 Heading TreePicture::heading() const {
   const Model& model = outline_.model();
-  Heading heading{.title = kind_of_model(model) + " for " + target_name(model.schema),
-                  .legend = shading_.legend()};
+  Heading heading{.title = title_of_model(model), .legend = shading_.legend()};
   if (model.trees.size() > 1) heading.title += fmt::format(": tree {}", view_.tree.value_or(0));
   heading.subtitle = counted(outline_.entries().front().leaves(), "leaf", "leaves") + ", " +
                      (outline_.counts_rows() ? counted(outline_.tree().statistics[0].rows, "training row")

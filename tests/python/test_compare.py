@@ -65,7 +65,7 @@ def test_losses_and_intervals_are_those_of_separate_fits_on_the_folds():
         assert losses(comparison)[name] == pytest.approx(errors[name].mean())
     for row in comparison.table[2:]:
         gaps = errors[row["model"]] - errors[comparison.best]
-        reach = 1.96 * gaps.sem() * np.sqrt(1 + 3 / 2)
+        reach = max(1.96 * gaps.sem() * np.sqrt(1 + 3 / 2), gaps.any() / len(y))
         assert (row["from_best_low"], row["from_best_high"]) == pytest.approx(
             (gaps.mean() - reach, gaps.mean() + reach)
         )
