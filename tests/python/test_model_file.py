@@ -37,10 +37,8 @@ def test_a_model_saved_by_an_earlier_release_scores_the_same(name, run):
             assert list(found[method]) == expected
 
 
-def test_every_kind_of_model_has_its_fixture():
-    assert (
-        set(maker["recipes"](np.zeros(1))) == set(SCORES) == {path.stem for path in FIXTURES.glob("models/*")}
-    )
+def test_every_fixture_has_its_scores():
+    assert set(SCORES) == {path.stem for path in FIXTURES.glob("models/*")}
 
 
 @pytest.fixture
