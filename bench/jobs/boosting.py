@@ -12,6 +12,7 @@ RATE = 0.1
 BINS = 255
 LEAF_ROWS = 20
 L2 = 1.0
+MOST_WORK = 60e6  # cells × trees a round × leaves
 
 
 def has_counts(trial: Trial) -> bool:
@@ -72,7 +73,16 @@ def lightgbm(trial: Trial, leaves: int, quantized: bool = False) -> None:
     fit_and_score(trial, estimator)
 
 
+def skip_if_slow(trial: Trial, leaves: int) -> None:
+    """With large trees XGBoost and scikit-learn trail LightGBM, and would take most of the run."""
+    rows, columns = trial.table.shape
+    trees = trial.table.classes if trial.table.classes > 2 else 1
+    if leaves > 2 and rows * columns * trees * leaves > MOST_WORK and not trial.full:
+        trial.skip("slow; run with --full")
+
+
 def xgboost(trial: Trial, leaves: int) -> None:
+    skip_if_slow(trial, leaves)
     import xgboost as xgb
 
     estimator = partial(
@@ -94,6 +104,7 @@ def xgboost(trial: Trial, leaves: int) -> None:
 
 
 def scikit_learn(trial: Trial, leaves: int) -> None:
+    skip_if_slow(trial, leaves)
     from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
     from threadpoolctl import threadpool_limits
 

@@ -24,7 +24,7 @@ struct BinSums {
   }
 };
 
-// Among thousands of levels, some always look good by chance. These keep a category with many in check. A
+// Among many levels, some always look good by chance. These keep a category with many in check. A
 // level that fails them in a node goes with the missing values there.
 struct LevelRules {
   std::uint32_t min_rows = 1;

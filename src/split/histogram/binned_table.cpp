@@ -81,7 +81,7 @@ BinnedTable::BinnedTable(std::span<const BoundTable> parts, std::vector<FeatureB
     features_.push_back({.feature = index,
                          .bins = std::move(bins[index]),
                          .categorical = feature.kind == ColumnKind::category,
-                         .many_levels = feature.levels.size() > kMostByteBins});
+                         .many_levels = feature.levels.size() > kMostFewLevels});
   }
   choose_storage();
   bin_dense_features(parts, executor);

@@ -53,7 +53,7 @@ FeatureBins level_bins(const BoundTable& table, std::size_t feature, const Binni
   FeatureBins bins;
   bins.levels.resize(table.schema().features[feature].levels.size());
   std::iota(bins.levels.begin(), bins.levels.end(), 0);
-  if (bins.levels.size() > kMostByteBins) {
+  if (bins.levels.size() > kMostFewLevels) {
     std::vector<std::int64_t> counts = count_levels(table, feature, sample.weights);
     if (cluster != nullptr) cluster->sum(counts);
     std::erase_if(bins.levels, [&](std::uint32_t level) { return counts[level] < rules.min_level_rows; });

@@ -14,6 +14,7 @@
 namespace hornbeam {
 
 // A category with more levels than this has *many*, and its rare levels count as missing.
+inline constexpr std::size_t kMostFewLevels = 64;
 inline constexpr std::size_t kMostByteBins = 255;
 
 struct FeatureBins {

@@ -226,7 +226,7 @@ TEST(Boosting, WithABinForEachValueFindsTheExactSplitsOnEveryTarget) {
     SCOPED_TRACE(hwy::TargetName(target));
     hwy::SetSupportedTargetsForTest(target);
     for (const Shape& shape :
-         {Shape{.values = 200, .levels = 70, .weighted = true},
+         {Shape{.values = 200, .levels = 60, .weighted = true},
           Shape{.classes = 2, .values = 40, .levels = 9, .rare_columns = 20, .weighted = true}}) {
       const Dataset data = make_data(shape);
       Parameters parameters = settings_for(shape, 4);
