@@ -2,7 +2,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
+#include "hornbeam/quantiles.h"
 #include "hornbeam/text.h"
 #include "inputs.h"
 
@@ -19,6 +21,9 @@ Options options() {
                  .repeatable = true},
                 {"--no-probabilities", "", "Write only the predicted class."},
                 {"--rate", "", "Predict per unit of exposure, which then needs no exposure column."},
+                {"--quantiles", "LEVELS",
+                 "Add these quantiles of the target, such as 0.05,0.95, from a forest that was fitted with "
+                 "--quantiles."},
                 {"--leaf", "", "Add the number of the leaf that each row ends in, for each tree."},
                 {"--json", "", "Print the scores as JSON; with -o, print what was written."}},
                running_options(),
@@ -27,6 +32,7 @@ Options options() {
 
 struct Scores {
   std::vector<double> predictions;
+  std::vector<double> quantiles;
   std::vector<std::int32_t> leaves;
 };
 
@@ -39,11 +45,15 @@ class Scorer {
         classes_(predictor_.model().schema.classes),
         rate_(session.is_on("--rate")),
         probabilities_(!classes_.empty() && !session.is_on("--no-probabilities")),
+        levels_(session.reals("--quantiles")),
         leaves_(session.is_on("--leaf") ? predictor_.model().trees.size() : 0) {
     if (rate_ && !predictor_.model().schema.exposure_column)
       usage_error("--rate applies only to a model that was fitted with --exposure.");
     if (classes_.empty() && session.is_on("--no-probabilities"))
       usage_error("--no-probabilities applies only to classification.");
+    if (session.has("--quantiles")) check_quantiles(predictor_.model(), levels_, Spelling::flag);
+    if (std::set(levels_.begin(), levels_.end()).size() < levels_.size())
+      usage_error("--quantiles lists a level twice.");
   }
 
   Schema schema_to_read() const {
@@ -56,6 +66,7 @@ class Scorer {
     std::vector<std::string> names{rate_ ? "rate" : "prediction"};
     for (std::size_t i = 0; probabilities_ && i < classes_.size(); ++i)
       names.push_back("probability_" + classes_[i]);
+    for (const double level : levels_) names.push_back("quantile_" + format_number(level));
     for (std::size_t i = 0; i < leaves_; ++i)
       names.push_back(leaves_ == 1 ? "leaf" : fmt::format("leaf_{}", i));
     return names;
@@ -63,12 +74,14 @@ class Scorer {
 
   Scores score(const Table& table) const {
     Scores scores{std::vector<double>(table.rows() * predictor_.width()),
+                  std::vector<double>(table.rows() * levels_.size()),
                   std::vector<std::int32_t>(table.rows() * leaves_)};
     if (rate_) {
       predictor_.predict_rate(table, scores.predictions, options_);
     } else {
       predictor_.predict(table, scores.predictions, options_);
     }
+    if (!levels_.empty()) predict_quantiles(predictor_, table, levels_, scores.quantiles, options_);
     if (leaves_ > 0) predictor_.apply(table, scores.leaves, options_);
     return scores;
   }
@@ -81,6 +94,8 @@ class Scorer {
     if (classes_.empty() || probabilities_) {
       for (const double number : prediction) writer.number(number);
     }
+    for (const double quantile : std::span(scores.quantiles).subspan(row * levels_.size(), levels_.size()))
+      writer.number(quantile);
     for (const std::int32_t leaf : std::span(scores.leaves).subspan(row * leaves_, leaves_))
       writer.number(leaf);
   }
@@ -91,7 +106,8 @@ class Scorer {
   std::vector<std::string> classes_;  // empty for regression
   bool rate_;
   bool probabilities_;
-  std::size_t leaves_;  // in a row
+  std::vector<double> levels_;  // of quantiles
+  std::size_t leaves_;          // in a row
 };
 
 // Takes cells as `CsvWriter` does, and builds the items of a JSON list, one object to a line.
@@ -195,7 +211,8 @@ const Registration kPredict({
                "read, in order: the prediction and, for classes, the probability of each. The file is "
                "streamed, so it may be larger than memory.",
     .examples = {"predict tree.hb new.csv --keep id -o scored.csv",
-                 "predict tree.hb new.csv --keep '*' --leaf", "predict claims.hb quotes.csv --rate"},
+                 "predict tree.hb new.csv --keep '*' --leaf", "predict claims.hb quotes.csv --rate",
+                 "predict forest.hb new.csv --quantiles 0.05,0.95"},
     .options = options,
     .run = run,
 });

@@ -16,6 +16,7 @@ from hornbeam._import import from_model
 from hornbeam._load import load
 from hornbeam._notices import HornbeamWarning
 from hornbeam._render import chart, decision_boundary, report
+from hornbeam._splits import SplitTable, split_table
 
 __version__: str = _core.version
 
@@ -33,6 +34,7 @@ __all__ = [
     "PermutationImportance",
     "Picture",
     "Report",
+    "SplitTable",
     "Text",
     "TreeClassifier",
     "TreeRegressor",
@@ -42,4 +44,5 @@ __all__ = [
     "from_model",
     "load",
     "report",
+    "split_table",
 ]

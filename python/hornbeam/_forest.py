@@ -3,7 +3,7 @@
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from hornbeam import _core
 from hornbeam._base import Fitted, OutOfBag
@@ -94,7 +94,19 @@ class BaggedClassifier(Bagged, Classifier):
 
 
 class BaggedRegressor(Bagged, Regressor):
-    """The out-of-bag figures of numbers."""
+    """The quantiles and out-of-bag figures of numbers."""
+
+    def predict_quantiles(self, X: TableLike, q: ArrayLike) -> NDArray[np.float64]:
+        """Quantiles of the target, as rows × levels, or one a row where `q` is one number.
+
+        `q=[0.05, 0.95]` gives 90% prediction intervals. A row's quantiles never cross. The forest must have
+        been fitted with `quantiles=True`.
+        """
+        levels = np.array(q, dtype=np.float64)
+        if levels.ndim > 1 or levels.size == 0:
+            raise ValueError("q must be a level from 0 to 1, or a list of such levels.")
+        quantiles = _core.predict_quantiles(self._model, self._table(X), levels.ravel(), self._job)
+        return quantiles if levels.ndim == 1 else quantiles[:, 0]
 
     @property
     def oob_score_(self) -> float:

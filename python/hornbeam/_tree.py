@@ -7,6 +7,7 @@ import numpy as np
 
 from hornbeam import _core
 from hornbeam._estimator import HoldsRowsOut
+from hornbeam._tables import ColumnLike, TableLike
 
 _PATH_FIELDS = [
     ("ccp_alpha", np.float64),
@@ -53,7 +54,7 @@ class SingleTree(HoldsRowsOut):
 
     @property
     def residual_mean_deviance_(self) -> float:
-        """The training deviance over (rows − leaves). NaN where every row has its own leaf."""
+        """The training deviance over (rows − leaves − terms of equations). NaN where that leaves none."""
         return self._figure("residual mean deviance", "training")
 
     def pruned(self, n_leaves: int | None = None, ccp_alpha: float | None = None) -> Self:
@@ -69,5 +70,16 @@ class SingleTree(HoldsRowsOut):
             model = _core.prune_to_alpha(self._model, ccp_alpha)
         else:
             raise ValueError("pruned takes either n_leaves or ccp_alpha.")
+        return self._holding(model)
+
+    def pruned_on(self, X: TableLike, y: ColumnLike, sample_weight: ColumnLike | None = None) -> Self:
+        """A new fitted tree: the smallest subtree of the full tree with the least error on these rows.
+
+        This is reduced-error pruning, so they should be rows that the tree was not fitted on.
+        """
+        validation = self._dataset(X, y, sample_weight)
+        return self._holding(_core.prune_on_validation(self._model, validation, self._job))
+
+    def _holding(self, model: _core.Model) -> Self:
         tree = self._from_model(model, self._fitted.label_dtype)
         return tree.set_params(n_jobs=self.n_jobs, verbose=self.verbose)

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/huge_pages.h"
+
 namespace hornbeam {
 namespace {
 
@@ -34,11 +36,11 @@ void graft(ExactTree& whole, std::uint32_t at, ExactTree subtree) {
 void graft_all(ExactTree& whole, std::span<const OpenNode> stumps, std::span<ExactTree> subtrees) {
   std::size_t nodes = whole.tree.nodes.size();
   for (const ExactTree& subtree : subtrees) nodes += subtree.tree.nodes.size() - 1;
-  whole.tree.nodes.reserve(nodes);
-  whole.gains.reserve(nodes);
-  whole.places.reserve(nodes);
+  reserve_large(whole.tree.nodes, nodes);
+  reserve_large(whole.gains, nodes);
+  reserve_large(whole.places, nodes);
   for (std::size_t i = 0; i < stumps.size(); ++i) graft(whole, stumps[i].id, std::move(subtrees[i]));
-  whole.tree.cover.resize(nodes);
+  whole.tree.cover = large_vector<double>(nodes);
 }
 
 }  // namespace
@@ -62,6 +64,8 @@ std::uint64_t ExactGrower::subtree_rows(std::uint64_t rows) const {
 ExactTree ExactGrower::grow(const NodeRows& rows, const LeafMinimums& minimums, GrowthLimits limits,
                             std::uint64_t key) {
   settings_.minimums = minimums;
+  // Crossing lines need two levels and four leaves.
+  settings_.look_ahead_depth = limits.max_leaves >= 4 && limits.max_depth > 0 ? limits.max_depth - 1 : 0;
   OpenNode root = top_.start(rows);
   root.key = key;
   // Best-first growth compares all open nodes, so it cannot be divided.

@@ -1,14 +1,18 @@
 #include "learn/single_tree.h"
 
+#include <algorithm>
 #include <memory>
 
 #include "base/fail.h"
 #include "hornbeam/metrics.h"
 #include "learn/folds.h"
+#include "learn/held_out_pruning.h"
 #include "learn/path_validation.h"
 #include "learn/training_set.h"
 #include "learn/tree_record.h"
 #include "refine/cost_complexity.h"
+#include "refine/linear_leaves.h"
+#include "refine/pessimistic.h"
 
 namespace hornbeam {
 namespace {
@@ -17,7 +21,10 @@ namespace {
 class TreeMaker {
  public:
   TreeMaker(const TrainingSet& set, const Parameters& parameters, Executor& executor)
-      : set_(set), parameters_(parameters), grower_(set.table, set.settings(parameters), executor) {}
+      : set_(set),
+        parameters_(parameters),
+        executor_(executor),
+        grower_(set.table, set.settings(parameters), executor) {}
 
   Tree on_all_rows() { return grow(set_.all_rows(store_)); }
   Tree on(std::span<const std::uint32_t> rows) { return grow(set_.weighted_rows(rows, store_)); }
@@ -25,15 +32,31 @@ class TreeMaker {
  private:
   Tree grow(const NodeRows& rows) {
     if (rows.size == 0) fail(ErrorKind::data, "a fold has no row with an exposure above zero to train on");
-    const Estimation estimation = set_.estimation(parameters_);
-    Tree tree = describe_nodes(
-        grow_within_limits(grower_, rows, parameters_, estimation, parameters_.random_state), estimation);
+    Tree tree = parameters_.leaves == Leaves::linear ? grow_with_equations(rows) : grow_with_values(rows);
     find_collapse_alphas(tree);
     return tree;
   }
 
+  Tree grow_with_values(const NodeRows& rows) {
+    const Estimation estimation = set_.estimation(parameters_);
+    return describe_nodes(
+        grow_within_limits(grower_, rows, parameters_, estimation, parameters_.random_state), estimation);
+  }
+
+  Tree grow_with_equations(const NodeRows& rows) {
+    const Estimation estimation = set_.estimation(parameters_);
+    Parameters limits = parameters_;
+    // This only spares the growth of nodes that would be cut off anyway; with weights, rows do not tell
+    // which.
+    if (rows.weights == nullptr)
+      limits.min_samples_split = std::max(limits.min_samples_split, fewest_to_split(rows));
+    return with_linear_leaves(grow_within_limits(grower_, rows, limits, estimation, limits.random_state),
+                              estimation, set_.table, executor_);
+  }
+
   const TrainingSet& set_;
   const Parameters& parameters_;
+  Executor& executor_;
   ExactGrower grower_;
   RowStore store_;
 };
@@ -64,6 +87,27 @@ void prune_by_cross_validation(Model& model, const TrainingSet& set, std::span<c
   }
 }
 
+void grow_and_prune_on_held_out_rows(Model& model, const TrainingSet& set, const FitOptions& options,
+                                     Executor& executor) {
+  constexpr double kDefaultShare = 0.25;
+  const Parameters& parameters = model.parameters;
+  std::optional<TrainingSet> given;
+  Fold fold;
+  if (options.validation) {
+    given = TrainingSet::seen_by(model, *options.validation, model.record.notices, executor);
+  } else {
+    fold = hold_out(set.targets, parameters.task, parameters.validation_fraction.value_or(kDefaultShare),
+                    parameters.random_state);
+  }
+  TreeMaker maker(set, parameters, executor);
+  Tree full = given ? maker.on_all_rows() : maker.on(fold.train);
+  model.record.pruning->path = pruning_path(full);
+  RowStore store;
+  const NodeRows rows = given ? given->all_rows(store) : set.weighted_rows(fold.test, store);
+  prune_on_held_out_rows(model, std::move(full), given ? *given : set, {rows.ids, rows.size},
+                         parameters.prune);
+}
+
 }  // namespace
 
 Model fit_tree(const Dataset& data, const Parameters& parameters, const FitOptions& options) {
@@ -81,10 +125,17 @@ Model fit_tree(const Dataset& data, const Parameters& parameters, const FitOptio
     return model;
   }
   executor.begin_stage("Growing the tree", 1);
+  if (parameters.takes_validation() && (options.validation || model.record.rows > 1)) {
+    grow_and_prune_on_held_out_rows(model, set, options, executor);
+    return model;
+  }
   Tree full = TreeMaker(set, parameters, executor).on_all_rows();
   model.record.pruning->path = pruning_path(full);
   if (parameters.ccp_alpha) {
     adopt_subtree_at(model, std::move(full), *parameters.ccp_alpha);
+  } else if (parameters.prune == Prune::pessimistic) {
+    Tree pruned = prune_pessimistically(full);
+    adopt_subtree(model, std::move(full), std::move(pruned));
   } else {
     adopt_tree(model, std::move(full));
   }

@@ -76,21 +76,44 @@ std::uint32_t default_leaf_rows(const NodeRows& rows, const Estimation& estimati
   return static_cast<std::uint32_t>(1 + std::min(kEventsInLeaf * draws / std::max(events, 1.0), draws / 20));
 }
 
+// Everything but the table.
+TrainingSet read_answers(const Dataset& data, const Model& model) {
+  TrainingSet set{.targets = read_targets(data, model.schema),
+                  .score = score_of(model.parameters.effective_criterion()),
+                  .classes = model.schema.classes.size()};
+  apply_class_weight(model.parameters.class_weight, model.schema, set.targets);
+  return set;
+}
+
+// Returns how many rows count.
+std::size_t check_answers(const TrainingSet& set, const Dataset& data) {
+  if (set.score == Score::poisson) check_counts(set.targets, data);
+  if (!is_for_classes(set.score) || !set.targets.weights.empty()) check_magnitudes(set, data);
+  std::size_t rows = 0;
+  for (std::size_t row = 0; row < set.targets.rows(); ++row) rows += set.counts(row) ? 1 : 0;
+  if (rows == 0) fail(ErrorKind::data, "no row has both a weight and an exposure above zero");
+  return rows;
+}
+
 }  // namespace
+
+TrainingSet TrainingSet::seen_by(const Model& model, const Dataset& data, Notices& notices,
+                                 Executor& executor) {
+  if (data.features.rows() == 0) fail(ErrorKind::data, "the table has no rows");
+  TrainingSet set = read_answers(data, model);
+  check_answers(set, data);
+  set.table = rank_table(BoundTable(data.features, model.schema, notices), executor);
+  return set;
+}
 
 TrainingSet TrainingSet::prepare(const Dataset& data, Model& model, Executor& executor) {
   const Parameters& parameters = model.parameters;
-  model.schema = infer_schema(data, parameters, model.record.notices);
-  TrainingSet set{.targets = read_targets(data, model.schema),
-                  .score = score_of(parameters.effective_criterion()),
-                  .classes = model.schema.classes.size()};
-  apply_class_weight(parameters.class_weight, model.schema, set.targets);
+  // A cluster's workers bring the schema that they have agreed on.
+  if (model.schema.features.empty()) model.schema = infer_schema(data, parameters, model.record.notices);
+  TrainingSet set = read_answers(data, model);
   std::vector<double>& weights = set.targets.weights;
   if (std::ranges::adjacent_find(weights, std::not_equal_to()) == weights.end()) weights = {};
-  if (set.score == Score::poisson) check_counts(set.targets, data);
-  if (!is_for_classes(set.score) || !weights.empty()) check_magnitudes(set, data);
-  for (std::size_t row = 0; row < set.targets.rows(); ++row) model.record.rows += set.counts(row) ? 1 : 0;
-  if (model.record.rows == 0) fail(ErrorKind::data, "no row has both a weight and an exposure above zero");
+  model.record.rows = check_answers(set, data);
   model.base.assign(set.estimation(parameters).width(), 0);
   set.table = rank_table(BoundTable(data.features, model.schema, model.record.notices), executor);
   return set;
@@ -113,6 +136,9 @@ NodeRows TrainingSet::drawn_rows(std::span<const std::uint32_t> draws, RowStore&
 
 ExactSettings TrainingSet::settings(const Parameters& parameters) const {
   ExactSettings settings{.score = score, .classes = classes, .features_per_node = table.columns.size()};
+  settings.multiway = parameters.splits == Splits::multiway;
+  settings.oblique = parameters.splits == Splits::oblique;
+  settings.gain_ratio = parameters.criterion == Criterion::gain_ratio;
   if (parameters.learner == Learner::tree) return settings;
   constexpr double kRegressionShare = 0.5;
   settings.shuffle_features = true;

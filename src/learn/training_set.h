@@ -22,6 +22,8 @@ struct TrainingSet {
 
   // Also gives the model its schema, outputs, row count and notices.
   static TrainingSet prepare(const Dataset& data, Model& model, Executor& executor);
+  // Further rows, as a model that has its schema sees them. Their weights stay as they are.
+  static TrainingSet seen_by(const Model& model, const Dataset& data, Notices& notices, Executor& executor);
 
   // Rows without weight or exposure count for nothing, not even in placing thresholds.
   bool counts(std::size_t row) const { return targets.weight(row) > 0 && targets.exposure(row) > 0; }

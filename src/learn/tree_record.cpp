@@ -15,22 +15,6 @@
 namespace hornbeam {
 namespace {
 
-// A figure in the usual terms, from a pruning loss per unit of weight.
-Figure figure_of_loss(const Model& model, PruneLoss class_loss, Sample sample, double loss) {
-  const auto figure = [sample](std::string_view name, double value) {
-    return Figure{std::string(name), sample, value};
-  };
-  if (model.schema.task == Task::classification) {
-    if (class_loss == PruneLoss::error) return figure(metric::kErrorRate, loss);
-    if (class_loss == PruneLoss::deviance) return figure(metric::kLogLoss, loss / 2);
-    return figure(metric::kBrier, model.schema.classes.size() == 2 ? loss / 2 : loss);
-  }
-  const Criterion criterion = model.parameters.effective_criterion();
-  if (criterion == Criterion::poisson) return figure(metric::kPoissonDeviance, loss);
-  return criterion == Criterion::absolute_error ? figure(metric::kMae, loss)
-                                                : figure(metric::kRmse, std::sqrt(loss));
-}
-
 std::vector<Figure> training_figures(const Model& model, const Tree& tree,
                                      std::span<const std::uint32_t> leaves) {
   const auto sum_over_leaves = [leaves](const auto& of_leaf) {
@@ -51,20 +35,39 @@ std::vector<Figure> training_figures(const Model& model, const Tree& tree,
   add(model.parameters.prune_loss,
       sum_over_leaves([&](std::uint32_t leaf) { return tree.statistics[leaf].risk; }));
   const double deviance = sum_over_leaves([&](std::uint32_t leaf) { return tree.statistics[leaf].deviance; });
-  const double freedom = tree.statistics[0].rows - static_cast<double>(leaves.size());
+  const double freedom =
+      tree.statistics[0].rows - sum_over_leaves([&](std::uint32_t leaf) {
+        return 1.0 + static_cast<double>(tree.equations.empty() ? 0 : tree.equations[leaf].terms.size());
+      });
   figures.push_back(
       {"residual mean deviance", Sample::training, freedom > 0 ? deviance / freedom : std::nan("")});
   return figures;
 }
 
-std::vector<double> importances_of(const Tree& tree, std::span<const std::uint32_t> splits,
-                                   std::size_t features) {
+// What the equation explains beyond the leaf's mean, shared out by how far each term can move it.
+void add_equation_gain(const Tree& tree, std::uint32_t leaf, std::span<double> by_feature) {
+  const NodeStatistics& statistics = tree.statistics[leaf];
+  const double gain = std::max(0.0, statistics.impurity * tree.cover[leaf] - statistics.risk);
+  const auto reach = [](const Equation::Term& term) {
+    return std::pow(term.coefficient * (term.high - term.low), 2);
+  };
+  double total = 0;
+  for (const Equation::Term& term : tree.equations[leaf].terms) total += reach(term);
+  if (!std::isnormal(total)) return;
+  for (const Equation::Term& term : tree.equations[leaf].terms)
+    by_feature[term.feature] += gain * (reach(term) / total);
+}
+
+std::vector<double> importances_of(const Tree& tree, const NodeLists& nodes, std::size_t features) {
   const auto total = [&](std::uint32_t node) { return tree.statistics[node].impurity * tree.cover[node]; };
   std::vector<double> by_feature(features, 0);
-  for (const std::uint32_t node : splits) {
+  for (const std::uint32_t node : nodes.splits) {
     double gain = total(node);
     for (const std::uint32_t child : Children{tree.nodes[node]}) gain -= total(child);
     add_gain(tree, node, std::max(0.0, gain), by_feature);
+  }
+  if (!tree.equations.empty()) {
+    for (const std::uint32_t leaf : nodes.leaves) add_equation_gain(tree, leaf, by_feature);
   }
   return as_shares(std::move(by_feature));
 }
@@ -77,9 +80,24 @@ const Pruning& pruning_of(const Model& model) {
   return *model.record.pruning;
 }
 
-Tree full_tree_of(const Model& model) { return pruning_of(model).full_tree.value_or(model.trees.front()); }
-
 }  // namespace
+
+Figure figure_of_loss(const Model& model, PruneLoss class_loss, Sample sample, double loss) {
+  const auto figure = [sample](std::string_view name, double value) {
+    return Figure{std::string(name), sample, value};
+  };
+  if (model.schema.task == Task::classification) {
+    if (class_loss == PruneLoss::error) return figure(metric::kErrorRate, loss);
+    if (class_loss == PruneLoss::deviance) return figure(metric::kLogLoss, loss / 2);
+    return figure(metric::kBrier, model.schema.classes.size() == 2 ? loss / 2 : loss);
+  }
+  const Criterion criterion = model.parameters.effective_criterion();
+  if (criterion == Criterion::poisson) return figure(metric::kPoissonDeviance, loss);
+  return criterion == Criterion::absolute_error ? figure(metric::kMae, loss)
+                                                : figure(metric::kRmse, std::sqrt(loss));
+}
+
+Tree full_tree_of(const Model& model) { return pruning_of(model).full_tree.value_or(model.trees.front()); }
 
 std::string pruning_metric(const Model& model) {
   const Parameters& parameters = model.parameters;
@@ -95,7 +113,7 @@ std::string pruning_metric(const Model& model) {
 
 void adopt_tree(Model& model, Tree tree) {
   const NodeLists nodes(tree);
-  model.record.importances = importances_of(tree, nodes.splits, model.schema.features.size());
+  model.record.importances = importances_of(tree, nodes, model.schema.features.size());
   model.record.figures = training_figures(model, tree, nodes.leaves);
   model.record.pruning->alpha.reset();
   model.record.pruning->full_tree.reset();

@@ -10,6 +10,12 @@ namespace hornbeam {
 // The name of the loss that the tree is pruned by.
 std::string pruning_metric(const Model& model);
 
+// A figure in the usual terms, from a pruning loss per unit of weight.
+Figure figure_of_loss(const Model& model, PruneLoss class_loss, Sample sample, double loss);
+
+// The tree before any pruning. A usage error for a model that has none.
+Tree full_tree_of(const Model& model);
+
 // Makes `tree` the model's, with its importances and training figures in place of any earlier ones.
 void adopt_tree(Model& model, Tree tree);
 

@@ -49,7 +49,8 @@ void Columns::copy_for_block(std::uint32_t feature) {
   views_[feature].bytes = bytes;
 }
 
-void Columns::index_rows(const NodeRows& rows) {
+void Columns::index_rows(const NodeRows& rows, LiveFeatures& live) {
+  sparse_filter_.narrow(rows, live);
   for (std::uint32_t i = 0; i < rows.size; ++i) position_of_row_[rows.ids[i]] = i;
 }
 

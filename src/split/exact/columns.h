@@ -12,6 +12,7 @@
 #include "criterion/node_rows.h"
 #include "data/ranks.h"
 #include "split/exact/kernel.h"
+#include "split/sparse_filter.h"
 
 namespace hornbeam {
 
@@ -38,7 +39,7 @@ class Columns {
   // A sparse column lists its rows, so a node's rows must be found by id. `index_rows` makes that possible
   // until the node is divided; `for_each_listed` calls use(position in the node, rank).
   bool has_sparse() const { return !position_of_row_.empty(); }
-  void index_rows(const NodeRows& rows);
+  void index_rows(const NodeRows& rows, LiveFeatures& live);
   template <class Use>
   void for_each_listed(const RankedColumn& column, const NodeRows& rows, const Use& use) const {
     for (std::size_t i = 0; i < column.listed_rows.size(); ++i) {
@@ -56,6 +57,7 @@ class Columns {
   void copy_for_block(std::uint32_t feature);
 
   const RankedTable& table_;
+  SparseFilter sparse_filter_{table_};
   std::vector<RankView> views_;
   std::vector<std::uint32_t> block_rows_;
   Buffer<std::uint8_t> block_;

@@ -40,22 +40,29 @@ std::uint32_t ExactSplitter::new_slot() {
 void ExactSplitter::search(std::span<OpenNode> batch) {
   for (OpenNode& node : batch) {
     Slot& slot = slots_[node.slot];
-    node.gain = search_.search(rows_of(slot), node.key, slot.heritage, slot.best);
-    node.branches = slot.best.cut.found() ? 2 : 0;
+    node.gain = search_.search(rows_of(slot), node, slot.heritage, slot.best);
+    node.branches = slot.best.branches();
   }
 }
 
 void ExactSplitter::divide(const OpenNode& parent, std::span<OpenNode> children, Tree& tree) {
   children[0].slot = parent.slot;
-  children[1].slot = new_slot();
+  for (OpenNode& child : children.subspan(1)) child.slot = new_slot();
+  if (children.size() == 2) {
+    divide_in_two(parent, children, tree);
+  } else {
+    divide_by_level(parent, children, tree);
+  }
+}
+
+void ExactSplitter::divide_in_two(const OpenNode& parent, std::span<OpenNode> children, Tree& tree) {
   Slot& left = slots_[parent.slot];
   Slot& right = slots_[children[1].slot];
   const std::uint32_t feature = left.best.feature;
-  columns_.gather(feature, rows_of(left), search_.kernel(),
-                  keys_.room_for(left.place.end - left.place.begin));
   Node& node = tree.nodes[parent.id];
-  const Division division =
-      columns_[feature].categorical ? divide_by_subset(left, node, tree) : divide_by_threshold(left, node);
+  const Division division = left.best.form == Candidate::Form::oblique
+                                ? divide_by_projection(left, node, tree)
+                                : divide_by_feature(left, node, tree);
   record_place(parent);
 
   const std::uint32_t middle = left.place.begin + static_cast<std::uint32_t>(division.left_size);
@@ -67,6 +74,22 @@ void ExactSplitter::divide(const OpenNode& parent, std::span<OpenNode> children,
   children[1].rows = parent.rows - division.left_rows;
   children[0].pure = division.left_size == 1;
   children[1].pure = right.place.end - middle == 1;
+}
+
+Division ExactSplitter::divide_by_feature(Slot& slot, Node& node, Tree& tree) {
+  const NodeRows rows = rows_of(slot);
+  columns_.gather(slot.best.feature, rows, search_.kernel(), keys_.room_for(rows.size));
+  return columns_[slot.best.feature].categorical ? divide_by_subset(slot, node, tree)
+                                                 : divide_by_threshold(slot, node);
+}
+
+Division ExactSplitter::divide_by_projection(Slot& slot, Node& node, Tree& tree) {
+  const Candidate& best = slot.best;
+  const NodeRows rows = rows_of(slot);
+  node = Node::oblique(static_cast<std::uint32_t>(tree.projections.size()), best.cut.missing_left ? 0 : 1);
+  tree.projections.push_back(best.projection);
+  slot.place.margin = best.margin;
+  return search_.kernel().partition(rows, search_.sides(rows, best.projection), best.cut);
 }
 
 Division ExactSplitter::divide_by_threshold(Slot& slot, Node& node) {
@@ -89,16 +112,58 @@ Division ExactSplitter::divide_by_subset(const Slot& slot, Node& node, Tree& tre
   const NodeRows rows = rows_of(slot);
   node = Node::subset(best.feature, static_cast<std::uint32_t>(tree.levels.size()),
                       static_cast<std::uint32_t>(best.listed.size()), best.cut.missing_left ? 0 : 1);
-  is_listed_.resize(std::max<std::size_t>(is_listed_.size(), columns_[best.feature].rank_count()));
-  for (const std::uint32_t rank : best.listed) {
-    tree.levels.push_back(rank - 1);
-    is_listed_[rank] = 1;
-  }
-  // The listed levels become key 1, and all others missing.
-  for (std::size_t i = 0; i < rows.size; ++i) keys_[i] = is_listed_[keys_[i]];
-  for (const std::uint32_t rank : best.listed) is_listed_[rank] = 0;
+  relabel_levels(slot, false, tree);
   const Cut cut{.group = best.cut.missing_left ? 0U : 1U, .missing_left = best.cut.missing_left};
   return search_.kernel().partition(rows, keys_.data(), cut);
+}
+
+// Adds the listed levels to the tree. Their keys become 1, or 1, 2, ... if `numbered`, and all others
+// missing.
+void ExactSplitter::relabel_levels(const Slot& slot, bool numbered, Tree& tree) {
+  const Candidate& best = slot.best;
+  key_of_rank_.resize(std::max<std::size_t>(key_of_rank_.size(), columns_[best.feature].rank_count()));
+  std::uint16_t number = 0;
+  for (const std::uint32_t rank : best.listed) {
+    tree.levels.push_back(rank - 1);
+    key_of_rank_[rank] = numbered ? ++number : 1;
+  }
+  for (std::size_t i = 0; i < slot.place.end - slot.place.begin; ++i) keys_[i] = key_of_rank_[keys_[i]];
+  for (const std::uint32_t rank : best.listed) key_of_rank_[rank] = 0;
+}
+
+// A counting sort, which keeps the order of each branch's rows.
+void ExactSplitter::divide_by_level(const OpenNode& parent, std::span<OpenNode> children, Tree& tree) {
+  const Slot& slot = slots_[parent.slot];
+  const NodeRows rows = rows_of(slot);
+  const std::uint32_t missing_branch = slot.best.cut.group;
+  tree.nodes[parent.id] = Node::multiway(slot.best.feature, static_cast<std::uint32_t>(tree.levels.size()),
+                                         parent.branches, missing_branch);
+  columns_.gather(slot.best.feature, rows, search_.kernel(), keys_.room_for(rows.size));
+  relabel_levels(slot, true, tree);
+  record_place(parent);
+  std::vector<std::uint32_t> starts(children.size() + 1, 0);
+  for (std::size_t i = 0; i < rows.size; ++i) {
+    keys_[i] = keys_[i] == kMissingRank ? missing_branch : keys_[i] - 1;
+    ++starts[keys_[i] + 1];
+    children[keys_[i]].rows += rows.counts[i];
+  }
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  const std::uint32_t begin = slot.place.begin;
+  for (std::size_t branch = 0; branch < children.size(); ++branch) {
+    Slot& child = slots_[children[branch].slot];
+    child.place = {begin + starts[branch], begin + starts[branch + 1]};
+    if (branch > 0) child.heritage = slot.heritage;
+    children[branch].pure = child.place.end - child.place.begin == 1;
+  }
+  const NodeRows before = spare_.room_for(rows.size, rows.weights != nullptr);
+  rows.copy_to(before);
+  for (std::size_t i = 0; i < rows.size; ++i) {
+    const std::uint32_t to = starts[keys_[i]]++;
+    rows.ids[to] = before.ids[i];
+    rows.counts[to] = before.counts[i];
+    rows.values[to] = before.values[i];
+    if (rows.weights != nullptr) rows.weights[to] = before.weights[i];
+  }
 }
 
 void ExactSplitter::divide_bounds(int direction, Slot& left, Slot& right) const {

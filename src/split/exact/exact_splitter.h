@@ -46,8 +46,13 @@ class ExactSplitter final : public Splitter {
   std::uint32_t new_slot();
   NodeRows rows_of(const Slot& slot) const { return rows_.slice(slot.place.begin, slot.place.end); }
   void record_place(const OpenNode& node);
+  void divide_in_two(const OpenNode& parent, std::span<OpenNode> children, Tree& tree);
+  void divide_by_level(const OpenNode& parent, std::span<OpenNode> children, Tree& tree);
+  Division divide_by_feature(Slot& slot, Node& node, Tree& tree);
+  Division divide_by_projection(Slot& slot, Node& node, Tree& tree);
   Division divide_by_threshold(Slot& slot, Node& node);
   Division divide_by_subset(const Slot& slot, Node& node, Tree& tree);
+  void relabel_levels(const Slot& slot, bool numbered, Tree& tree);
   void divide_bounds(int direction, Slot& left, Slot& right) const;
 
   const ExactSettings& settings_;
@@ -58,7 +63,8 @@ class ExactSplitter final : public Splitter {
   std::vector<std::uint32_t> free_slots_;
   std::vector<NodePlace> places_;
   Buffer<std::uint32_t> keys_;
-  std::vector<std::uint8_t> is_listed_;  // by rank; all zero between calls
+  std::vector<std::uint16_t> key_of_rank_;  // all zero between calls
+  RowStore spare_;
 };
 
 }  // namespace hornbeam

@@ -1,6 +1,7 @@
 #include "split/exact/feature_search.h"
 
 #include <algorithm>
+#include <numeric>
 #include <span>
 
 namespace hornbeam {
@@ -20,6 +21,11 @@ bool needs_sweep(const PreparedNode& node, std::size_t ranks) {
 bool FeatureSearch::improve(const PreparedNode& node, Columns& columns, std::uint32_t feature, int direction,
                             Candidate& best) {
   const RankedColumn& column = columns[feature];
+  if (multiway_ && column.categorical) {
+    const Cut cut = branches_.improve(node, columns.ranks(feature), best);
+    if (cut.found()) best.feature = feature;
+    return !cut.constant;
+  }
   // Two levels have one order, and are searched as numbers are.
   const bool has_subsets = column.categorical && (column.rank_count() > 3 || column.has_missing);
   const Cut cut = has_subsets
@@ -28,6 +34,7 @@ bool FeatureSearch::improve(const PreparedNode& node, Columns& columns, std::uin
   if (!cut.found()) return !cut.constant;
   if (column.categorical && !has_subsets) best.listed.assign(1, cut.missing_left ? 2 : 1);
   best.cut = cut;
+  best.form = Candidate::Form::binary;
   best.feature = feature;
   return true;
 }
@@ -42,6 +49,17 @@ Cut FeatureSearch::search_numbers(const PreparedNode& node, Columns& columns, st
   }
   if (column.sparse) return search_sparse(node, columns, column, bar);
   return kernel_->search_ranks(node.tallies, node.rows.ids, columns.ranks(feature), bar);
+}
+
+Cut FeatureSearch::search_keys(const PreparedNode& node, const std::uint32_t* keys, std::uint32_t key_count,
+                               const Bar& bar) {
+  if (needs_sweep(node, key_count)) return sweep_.search(node, keys, bar);
+  if (positions_.size() < node.rows.size) {
+    positions_.room_for(node.rows.size);
+    std::iota(positions_.data(), positions_.data() + positions_.size(), 0);
+  }
+  const RankView view{reinterpret_cast<const std::uint8_t*>(keys), sizeof(*keys), key_count, true};
+  return kernel_->search_ranks(node.tallies, positions_.data(), view, bar);
 }
 
 // The rows that hold zero are never visited: their sum is the node's less the others'.

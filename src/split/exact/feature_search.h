@@ -5,24 +5,25 @@
 #include <memory>
 #include <vector>
 
+#include "split/exact/candidate.h"
 #include "split/exact/columns.h"
 #include "split/exact/item_list.h"
 #include "split/exact/kernel.h"
+#include "split/exact/multiway_search.h"
 #include "split/exact/prepared_node.h"
 #include "split/exact/subset_search.h"
 #include "split/exact/sweep.h"
 
 namespace hornbeam {
 
-struct Candidate {
-  Cut cut;  // its gain is in the node's unit, and its `group` is a numeric feature's highest rank on the left
-  std::uint32_t feature = 0;
-  std::vector<std::uint32_t> listed;  // a categorical feature's ranks that do not go with the missing values
-};
-
 class FeatureSearch {
  public:
-  FeatureSearch() : kernel_(Kernel::create()), sweep_(*kernel_), subsets_(*kernel_, sweep_) {}
+  explicit FeatureSearch(bool multiway)
+      : kernel_(Kernel::create()),
+        sweep_(*kernel_),
+        subsets_(*kernel_, sweep_),
+        branches_(*kernel_),
+        multiway_(multiway) {}
 
   Kernel& kernel() { return *kernel_; }
 
@@ -30,17 +31,24 @@ class FeatureSearch {
   bool improve(const PreparedNode& node, Columns& columns, std::uint32_t feature, int direction,
                Candidate& best);
 
- private:
+  // The best cut of a numeric feature, and of any keys that are given for the node's rows in order.
   Cut search_numbers(const PreparedNode& node, Columns& columns, std::uint32_t feature, const Bar& bar);
+  Cut search_keys(const PreparedNode& node, const std::uint32_t* keys, std::uint32_t key_count,
+                  const Bar& bar);
+
+ private:
   Cut search_sparse(const PreparedNode& node, const Columns& columns, const RankedColumn& column,
                     const Bar& bar);
 
   std::unique_ptr<Kernel> kernel_;
   Sweep sweep_;
   SubsetSearch subsets_;
+  MultiwaySearch branches_;
+  bool multiway_;
   ItemList sparse_items_;
   std::vector<std::int64_t> unlisted_sum_;
   Buffer<std::uint32_t> keys_;
+  Buffer<std::uint32_t> positions_;  // 0, 1, 2, ...
 };
 
 }  // namespace hornbeam

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "split/oblique/oblique_search.h"
+
 namespace hornbeam {
 namespace {
 
@@ -17,13 +19,26 @@ NodeSearch::NodeSearch(const ExactSettings& settings, Columns& columns, Executor
       executor_(executor),
       node_(settings.classes),
       order_(columns.size(), settings.shuffle_features),
-      searches_(executor.threads()) {
-  searches_[0] = std::make_unique<FeatureSearch>();
+      searches_(executor.threads()),
+      offer_makers_(settings.gain_ratio ? executor.threads() : 0) {
+  FeatureSearch& search = search_of(0);
+  if (settings.oblique) oblique_ = std::make_unique<ObliqueSearch>(settings, columns, search);
 }
 
-double NodeSearch::search(const NodeRows& rows, std::uint64_t key, Heritage& heritage, Candidate& best) {
+NodeSearch::~NodeSearch() = default;
+
+FeatureSearch& NodeSearch::search_of(std::size_t thread) {
+  if (!searches_[thread]) searches_[thread] = std::make_unique<FeatureSearch>(settings_.multiway);
+  return *searches_[thread];
+}
+
+const std::uint32_t* NodeSearch::sides(const NodeRows& rows, const Projection& projection) {
+  return oblique_->projector().sides(rows, projection);
+}
+
+double NodeSearch::search(const NodeRows& rows, const OpenNode& open, Heritage& heritage, Candidate& best) {
   const Score score = settings_.score;
-  const double gain = search_by(score, rows, key, heritage, best);
+  const double gain = search_by(score, rows, open, heritage, best);
   if (score == Score::newton) {
     const double net_gain = gain - node_.tallies.newton.split_cost();
     if (net_gain <= 1e-14 * node_.tallies.impurity) best.cut = {};
@@ -33,25 +48,30 @@ double NodeSearch::search(const NodeRows& rows, std::uint64_t key, Heritage& her
   // off one row at a time, so their smooth relatives choose instead.
   if (gain == 0 && best.cut.found() &&
       (score == Score::misclassification || score == Score::absolute_error)) {
-    search_by(is_for_classes(score) ? Score::gini : Score::squared_error, rows, key, heritage, best);
+    search_by(is_for_classes(score) ? Score::gini : Score::squared_error, rows, open, heritage, best);
   }
   return gain;
 }
 
-double NodeSearch::search_by(Score score, const NodeRows& rows, std::uint64_t key, Heritage& heritage,
+double NodeSearch::search_by(Score score, const NodeRows& rows, const OpenNode& open, Heritage& heritage,
                              Candidate& best) {
   best.cut = {};
   if (score == Score::newton)
     node_.tallies.newton = {0, 0, settings_.l2, settings_.min_hessian, heritage.bounds};
   if (!node_.prepare(rows, score, settings_.minimums, kernel())) return 0;
   if (columns_.has_sparse()) {
-    columns_.index_rows(rows);
+    columns_.index_rows(rows, heritage.live);
     node_.add_up();
   }
-  order_.start(key);
+  order_.start(open.key);
   const bool is_large =
       rows.size * settings_.features_per_node >= kFewestCellsForThreads && !columns_.in_block();
-  search_in_turn(is_large ? search_on_threads(heritage.live, best) : 0, heritage.live, best);
+  if (settings_.gain_ratio) {
+    search_by_ratio(is_large, heritage.live, best);
+  } else {
+    search_in_turn(is_large ? search_on_threads(heritage.live, best) : 0, heritage.live, best);
+  }
+  if (oblique_) oblique_->improve(node_, open, heritage.live, best);
   return beats(best.cut.gain, node_.tallies.noise_floor) ? best.cut.gain * node_.tallies.gain_unit : 0;
 }
 
@@ -78,20 +98,16 @@ std::size_t NodeSearch::search_on_threads(LiveFeatures& live, Candidate& best) {
     std::size_t turn = 0;  // of its feature in the order
     std::vector<std::uint32_t> dead;
   };
-  std::vector<std::uint32_t> features;
-  while (features.size() < settings_.features_per_node) {
-    const auto feature = order_.next(live);
-    if (!feature) break;
-    features.push_back(*feature);
-  }
+  draw_features(settings_.features_per_node, live);
+  const std::vector<std::uint32_t>& features = drawn_;
   std::vector<Share> shares(executor_.threads());
   const std::size_t run = 1 + features.size() / 256;
   executor_.for_each((features.size() + run - 1) / run, [&](std::size_t task, std::size_t thread) {
-    if (!searches_[thread]) searches_[thread] = std::make_unique<FeatureSearch>();
+    FeatureSearch& search = search_of(thread);
     Share& share = shares[thread];
     for (std::size_t turn = task * run; turn < std::min(features.size(), (task + 1) * run); ++turn) {
       const std::uint32_t feature = features[turn];
-      if (!searches_[thread]->improve(node_, columns_, feature, settings_.direction(feature), share.best)) {
+      if (!search.improve(node_, columns_, feature, settings_.direction(feature), share.best)) {
         share.dead.push_back(feature);
       }
       if (share.best.feature == feature) share.turn = turn;
@@ -105,6 +121,41 @@ std::size_t NodeSearch::search_on_threads(LiveFeatures& live, Candidate& best) {
     if (share.best.cut.found() && beats(share.best.cut.gain, best.cut.gain)) best = std::move(share.best);
   }
   return varying;
+}
+
+void NodeSearch::draw_features(std::size_t count, const LiveFeatures& live) {
+  drawn_.clear();
+  while (drawn_.size() < count) {
+    const auto feature = order_.next(live);
+    if (!feature) break;
+    drawn_.push_back(*feature);
+  }
+}
+
+void NodeSearch::search_by_ratio(bool is_large, LiveFeatures& live, Candidate& best) {
+  std::size_t offered = 0;
+  std::size_t varying = 0;
+  std::optional<std::size_t> winner;
+  while (!winner || varying < settings_.features_per_node) {
+    draw_features(settings_.features_per_node - varying % settings_.features_per_node, live);
+    if (drawn_.empty()) break;
+    offers_.resize(std::max(offers_.size(), offered + drawn_.size()));
+    const auto make_offer = [&](std::size_t i, std::size_t thread) {
+      offer_makers_[thread].make(node_, columns_, drawn_[i], search_of(thread), offers_[offered + i]);
+    };
+    if (is_large) executor_.for_each(drawn_.size(), make_offer);
+    for (std::size_t i = 0; i < drawn_.size(); ++i) {
+      if (!is_large) make_offer(i, 0);
+      if (offers_[offered + i].varies) {
+        ++varying;
+      } else {
+        live.remove(drawn_[i]);
+      }
+    }
+    offered += drawn_.size();
+    winner = choose_offer(std::span(offers_).first(offered));
+  }
+  if (winner) std::swap(best, offers_[*winner].candidate);
 }
 
 }  // namespace hornbeam

@@ -1,6 +1,7 @@
 // A node made ready for searching: what all of its features share, and several threads may read.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -23,6 +24,12 @@ class PreparedNode {
   void add_up();
 
   Bar bar(double to_beat) const { return {minimums, to_beat}; }
+  // How many observations the node stands for. Weights count as repeats, but light ones do not make the rows
+  // fewer than they are, and an exposure is no weight.
+  double observations() const {
+    return tallies.score == Score::poisson ? tallies.rows
+                                           : std::max(tallies.rows, tallies.weight * tallies.weight_unit);
+  }
   std::size_t table_classes() const { return classes_; }
 
   NodeRows rows;

@@ -18,6 +18,12 @@ struct ExactSettings {
   std::size_t features_per_node = 0;
   bool shuffle_features = false;
 
+  bool multiway = false;    // a branch for each level
+  bool oblique = false;     // projections compete with single features
+  bool gain_ratio = false;  // C4.5 chooses among the features; the score is entropy
+  // Above this depth, an oblique split may be chosen for what its children's splits will gain.
+  std::uint32_t look_ahead_depth = 0;
+
   // For the Newton score.
   double l2 = 0;
   double min_hessian = 0;
