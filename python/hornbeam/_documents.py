@@ -7,8 +7,28 @@ from typing import ClassVar
 
 from hornbeam import _core
 
-# A name that promises one of these to other programs must not get another format's text.
-_FORMATS = {".svg", ".html", ".htm", ".png", ".jpg", ".jpeg", ".pdf", ".hb"}
+# A name that promises one of these to other programs must not get another format's bytes.
+_FORMATS = {
+    ".svg",
+    ".html",
+    ".htm",
+    ".png",
+    ".jpg",
+    ".jpeg",
+    ".pdf",
+    ".hb",
+    ".csv",
+    ".tsv",
+    ".parquet",
+    ".xlsx",
+}
+
+
+def check_ending(path: str | os.PathLike[str], endings: tuple[str, ...]) -> None:
+    """Refuse a name that ends like a well-known format other than these."""
+    ending = PurePath(path).suffix.lower()
+    if ending in _FORMATS and ending not in endings:
+        raise ValueError(f"This cannot be saved as {ending}. Use a name that ends in {endings[0]}.")
 
 
 class Text(str):
@@ -19,9 +39,7 @@ class Text(str):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write it as UTF-8. An earlier file at `path` is replaced whole or not at all."""
-        ending = PurePath(path).suffix.lower()
-        if ending in _FORMATS and ending not in self._endings:
-            raise ValueError(f"This cannot be saved as {ending}. Use a name that ends in {self._endings[0]}.")
+        check_ending(path, self._endings)
         _core.write_file(os.fspath(path), self)
 
     def __repr__(self) -> str:

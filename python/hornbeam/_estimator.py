@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from hornbeam import _core
 from hornbeam._base import Fitted, OutOfBag
 from hornbeam._columns import as_array, as_column
+from hornbeam._documents import check_ending
 from hornbeam._explain import Explaining
 from hornbeam._export import Exporting
 from hornbeam._protocol import EstimatorProtocol, default_parameters
@@ -89,6 +90,7 @@ class Estimator(Explaining, Exporting, Rendering, EstimatorProtocol):
 
         An earlier file at `path` is replaced whole or not at all. The file holds no training rows.
         """
+        check_ending(path, (".hb",))
         _core.save_model(self._complete_model(), os.fspath(path), self._job)
 
     def _figure(self, metric: str, sample: str) -> float:
@@ -216,7 +218,8 @@ class Classifier(Estimator):
         if len(missing) > 0:
             raise ValueError(f"y is missing in row {missing[0]} (counting from 0).")
         if isinstance(actual[0], str) != isinstance(predicted[0], str):
-            raise ValueError(f"y holds labels like {actual[0]!r}, but the model's are like {predicted[0]!r}.")
+            (theirs,), (ours,) = actual[:1].tolist(), predicted[:1].tolist()
+            raise ValueError(f"y holds labels like {theirs!r}, but the model's are like {ours!r}.")
         weights = np.broadcast_to(
             np.asarray(1 if sample_weight is None else sample_weight, float), len(actual)
         )

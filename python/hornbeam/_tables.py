@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from hornbeam import _core, _notices
 from hornbeam._columns import arrow_column, as_array, as_column, borrowable, is_borrowable, is_pandas
+from hornbeam._mistakes import pairing_mistakes
 
 # The libraries that hold tables share no type.
 TableLike: TypeAlias = Any
@@ -25,9 +26,14 @@ def as_table(X: TableLike, needed: frozenset[str] | None = None) -> _core.Frame:
         return _from_array(X, needed)
     if is_pandas(X, "DataFrame"):
         return _from_pandas(X, needed)
+    if is_pandas(X, "Series"):
+        raise ValueError(
+            "X is a Series, not a table. Reshape your data: for one column pass table[[name]] or "
+            "X.to_frame(), and for one row table.iloc[[i]] or X.to_dict()."
+        )
     if "scipy.sparse" in sys.modules and sys.modules["scipy.sparse"].issparse(X):
         return _from_sparse(X)
-    if hasattr(X, "__arrow_c_stream__") and not is_pandas(X, "Series"):
+    if hasattr(X, "__arrow_c_stream__"):
         return _from_arrow(X, needed)
     if isinstance(X, Mapping):
         return _from_mapping(X, needed)
@@ -51,7 +57,9 @@ def as_dataset(
     table.interpret(
         column_names(categorical_features, table.names) if categorical_features is not None else []
     )
-    return with_answers(table, y, sample_weight)
+    data = with_answers(table, y, sample_weight)
+    _notices.warn(pairing_mistakes(X, y))
+    return data
 
 
 def with_answers(table: _core.Table, y: ColumnLike, sample_weight: ColumnLike | None = None) -> _core.Dataset:
@@ -64,6 +72,8 @@ def with_answers(table: _core.Table, y: ColumnLike, sample_weight: ColumnLike | 
     name = y.name if isinstance(getattr(y, "name", None), str) and y.name else "y"
     weight = None
     if sample_weight is not None:
+        if isinstance(sample_weight, str):
+            raise ValueError(f"sample_weight should hold the weights, not their name {sample_weight!r}.")
         if isinstance(sample_weight, Real):
             sample_weight = np.full(table.rows, sample_weight)
         weight = as_column(sample_weight, "sample_weight")

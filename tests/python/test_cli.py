@@ -3,7 +3,6 @@
 import io
 import json
 import re
-import shlex
 
 import numpy as np
 import pandas as pd
@@ -237,11 +236,3 @@ def test_every_python_parameter_is_a_flag(run):
         flags = set(re.findall(r"^  --([\w-]+)", run(command, "--help").stdout, re.MULTILINE))
         for kind in ("Classifier", "Regressor"):
             assert {name.replace("_", "-") for name in getattr(hb, family + kind)().get_params()} <= flags
-
-
-def test_the_manuals_examples_run(run, root, tmp_path):
-    (tmp_path / "examples").symlink_to(root / "examples")
-    lines = re.findall(r"^hornbeam (.*)", (root / "docs" / "command-line.md").read_text(), re.MULTILINE)
-    assert len(lines) >= 7
-    for line in lines:
-        run(*shlex.split(line))

@@ -93,7 +93,13 @@ def test_marked_examples_are_left_out_and_output_is_paired():
         return f"```{language}\n{body}\n```\n"
 
     parts = [block("sh", "hornbeam a"), "\n", block("text", "A"), block("sh", "make")]
-    parts += ["<!-- not run: why -->\n", block("python", "b"), block("python", "c"), "So:\n", block("text", "C")]
+    parts += [
+        "<!-- not run: why -->\n",
+        block("python", "b"),
+        block("python", "c"),
+        "So:\n",
+        block("text", "C"),
+    ]
     parts += ["<!-- not run below: why -->\nThen:\n", block("python", "d")]
     found = [(example.code, example.output) for example in examples("".join(parts))]
     assert found == [("hornbeam a\n", "A\n"), ("c\n", None)]
