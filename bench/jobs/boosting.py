@@ -1,5 +1,6 @@
 """Fitting 100 boosted trees, at three sizes of tree."""
 
+import warnings
 from functools import partial
 
 import numpy as np
@@ -34,6 +35,8 @@ def fit_and_score(trial: Trial, make_model, X=None, X_test=None) -> None:
 
 def hornbeam(trial: Trial, leaves: int) -> None:
     import hornbeam as hb
+
+    warnings.simplefilter("ignore", hb.HornbeamWarning)  # of the test rows' unseen levels
 
     table = trial.table
     estimator = partial(

@@ -49,9 +49,14 @@ HWY_INLINE void each_derivative(ScoredRows rows, double* residuals, double* hess
   });
 }
 
-HWY_INLINE V logistic_loss(V y, V f) {
-  const V against = hn::IfThenElse(hn::Gt(y, all(0)), hn::Neg(f), f);
-  return hn::Add(hn::Max(against, all(0)), hn::Log(d, hn::Add(all(1), exp(hn::Neg(hn::Abs(f))))));
+// In two passes, because one chain of an exponential and a logarithm is too long for rows to overlap.
+HWY_INLINE void logistic_losses(ScoredRows rows, double* losses) {
+  each_loss(rows, losses, [](V, V f) HWY_ATTR { return hn::Add(all(1), exp(hn::Neg(hn::Abs(f)))); });
+  each_vector(d, rows.size, [=](auto at) HWY_ATTR {
+    const V f = at.load(d, rows.scores);
+    const V against = hn::IfThenElse(hn::Gt(at.load(d, rows.targets), all(0)), hn::Neg(f), f);
+    at.store(hn::Add(hn::Max(against, all(0)), hn::Log(d, at.load(d, losses))), d, losses);
+  });
 }
 
 // The smaller probability is computed directly, and keeps its digits however near the larger is to 1.
@@ -110,7 +115,7 @@ HWY_FLATTEN void find_losses(Objective objective, const ScoredRows& rows, double
   const auto each = [&](auto formula) HWY_ATTR { each_loss(rows, losses, formula); };
   switch (objective.loss) {
     case Loss::log_loss:
-      return each([](V y, V f) HWY_ATTR { return logistic_loss(y, f); });
+      return logistic_losses(rows, losses);
     case Loss::squared_error:
       return each([](V y, V f) HWY_ATTR { return hn::Mul(hn::Sub(y, f), hn::Sub(y, f)); });
     case Loss::absolute_error:
