@@ -33,14 +33,12 @@ def fit_and_score(trial: Trial, make_model, X=None, X_test=None) -> None:
         trial.score_model(model, X_test)
 
 
-def hornbeam(trial: Trial, leaves: int) -> None:
+def our_estimator(trial: Trial, leaves: int):
     import hornbeam as hb
 
     warnings.simplefilter("ignore", hb.HornbeamWarning)  # of the test rows' unseen levels
-
-    table = trial.table
-    estimator = partial(
-        hb.BoostingClassifier if table.classes else hb.BoostingRegressor,
+    return partial(
+        hb.BoostingClassifier if trial.table.classes else hb.BoostingRegressor,
         n_estimators=ROUNDS,
         learning_rate=RATE,
         max_leaf_nodes=leaves,
@@ -50,11 +48,23 @@ def hornbeam(trial: Trial, leaves: int) -> None:
         n_jobs=trial.threads,
         verbose=False,
     )
+
+
+def hornbeam(trial: Trial, leaves: int) -> None:
+    table = trial.table
+    estimator = our_estimator(trial, leaves)
     if not has_counts(trial):
         fit_and_score(trial, estimator)
         return
     X, X_test = (rows.X.assign(exposure=rows.exposure) for rows in (table.train, table.test))
     trial.score_model(trial.time(lambda: estimator(exposure="exposure").fit(X, table.train.y)), X_test)
+
+
+def in_parts(trial: Trial, parts: int) -> None:
+    estimator = our_estimator(trial, 63)
+    train = trial.table.train
+    pieces = list(zip(np.array_split(train.matrix(), parts), np.array_split(train.y, parts), strict=True))
+    trial.time(lambda: [estimator().fit(X, y) for X, y in pieces])
 
 
 def lightgbm(trial: Trial, leaves: int, quantized: bool = False) -> None:
@@ -149,4 +159,18 @@ def job(name: str, leaves: int) -> Job:
     )
 
 
-JOBS = [job("boosting", 63), job("boosting-stumps", 2), job("boosting-255", 255)]
+JOBS = [
+    job("boosting", 63),
+    job("boosting-stumps", 2),
+    job("boosting-255", 255),
+    Job(
+        "boosting-scaling",
+        f"{ROUNDS} boosted trees of 63 leaves on a million rows, beside ten such fits on a tenth each. Ten times "
+        "the rows should take at most twelve times as long.",
+        partial(in_parts, parts=1),
+        peers={"ten tenths": partial(in_parts, parts=10)},
+        target=(0.83, 0.83),
+        generated={"long": GENERATED["long"]},
+        prepare=lambda table: table if table.path is None else None,
+    ),
+]

@@ -116,6 +116,7 @@ std::vector<RowRoles> testing_roles(const BoostingProblem& problem, const FitOpt
   if (problem.cluster != nullptr) fail(ErrorKind::usage, "cv must be a number of folds on a cluster");
   check_folds(options.folds, {rows.targets, rows.weights});
   std::vector<RowRoles> roles;
+  roles.reserve(options.folds.size());
   for (const Fold& fold : options.folds) roles.push_back(roles_in(fold, rows));
   return roles;
 }

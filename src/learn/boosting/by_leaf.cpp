@@ -112,8 +112,9 @@ std::vector<double> quantiles_by_leaf(const LeafRows& rows, const double* values
     }
     contenders.resize(kept);
   }
-  std::vector<double> quantiles;
-  for (const std::uint64_t key : keys) quantiles.push_back(key == 0 ? 0 : value_of_key(key));
+  std::vector<double> quantiles(keys.size());
+  std::ranges::transform(keys, quantiles.begin(),
+                         [](std::uint64_t key) { return key == 0 ? 0 : value_of_key(key); });
   return quantiles;
 }
 

@@ -189,7 +189,7 @@ std::vector<double> TreeFitter::huber_steps(const Gradients& gradients, const Le
 }
 
 // `rows` are the leaves' counts, which are also their weights unless the rows have their own.
-TreeFitter::LeafSums TreeFitter::sum_leaves(const Gradients& gradients, std::vector<double> rows) {
+TreeFitter::LeafSums TreeFitter::sum_leaves(const Gradients& gradients, const std::vector<double>& rows) {
   const bool curved = work_.hessians.data() != nullptr;
   const bool weighted = problem_.rows.weighted;
   std::vector<RowValues> arrays{{gradients.residuals, gradients.residual_size}};

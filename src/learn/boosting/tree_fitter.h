@@ -69,7 +69,7 @@ class TreeFitter {
   Gradients find_gradients(std::size_t output, Step step, double share, std::uint64_t key);
   void write_errors();
   std::vector<double> huber_steps(const Gradients& gradients, const LeafSums& sums);
-  LeafSums sum_leaves(const Gradients& gradients, std::vector<double> rows);
+  LeafSums sum_leaves(const Gradients& gradients, const std::vector<double>& rows);
   std::vector<double> leaf_steps(const Gradients& gradients, const LeafSums& sums, Step step, double l2);
   void add_to_scores(std::size_t output, const std::vector<double>& values);
 

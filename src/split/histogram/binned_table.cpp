@@ -161,8 +161,8 @@ void BinnedTable::bin_sparse_features(std::span<const BoundTable> parts, Executo
 }
 
 void BinnedTable::drop_constant_features(Collective* cluster) {
-  std::vector<std::int32_t> missing;
-  for (const BinnedFeature& feature : features_) missing.push_back(feature.has_missing ? 1 : 0);
+  std::vector<std::int32_t> missing(features_.size());
+  std::ranges::transform(features_, missing.begin(), &BinnedFeature::has_missing);
   if (cluster != nullptr) cluster->sum(missing);
   for (std::size_t i = 0; i < features_.size(); ++i) features_[i].has_missing = missing[i] > 0;
   std::erase_if(features_, [](const BinnedFeature& feature) { return feature.used_bins() == 1; });

@@ -134,6 +134,7 @@ std::vector<std::span<const RowByte>> plan_passes(std::span<const RowByte> layou
   const std::span bytes(std::ranges::find_if(layout, needed), std::ranges::count_if(layout, needed));
   const std::size_t count = (bytes.size() + kMostBytesPerPass - 1) / kMostBytesPerPass;
   std::vector<std::span<const RowByte>> passes;
+  passes.reserve(count);
   for (std::size_t pass = 0; pass < count; ++pass) {
     passes.emplace_back(bytes.begin() + pass * bytes.size() / count,
                         bytes.begin() + (pass + 1) * bytes.size() / count);
