@@ -165,8 +165,8 @@ JOBS = [
     job("boosting-255", 255),
     Job(
         "boosting-scaling",
-        f"{ROUNDS} boosted trees of 63 leaves on a million rows, beside ten such fits on a tenth each. Ten times "
-        "the rows should take at most twelve times as long.",
+        f"{ROUNDS} boosted trees of 63 leaves on a million rows, beside ten such fits on a tenth each. "
+        "Ten times the rows should take at most twelve times as long.",
         partial(in_parts, parts=1),
         peers={"ten tenths": partial(in_parts, parts=10)},
         target=(0.83, 0.83),

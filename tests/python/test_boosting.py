@@ -180,6 +180,14 @@ def test_robust_losses_ignore_outliers(loss):
     assert np.std(hb.BoostingRegressor(n_estimators=150, loss=loss).fit(X, y).predict(X) - signal) < 0.4
 
 
+@pytest.mark.parametrize("loss", ["poisson", "tweedie", "gamma"])
+@pytest.mark.parametrize("unit", [1e-12, 1e12])
+def test_the_targets_unit_does_not_stop_a_log_link(loss, unit):
+    X, _, _ = wavy(300)
+    model = hb.BoostingRegressor(loss=loss, learning_rate=0.3).fit(X, unit * np.exp(X[:, 0]))
+    assert np.abs(np.log(model.predict(X) / unit) - X[:, 0]).mean() < 0.1
+
+
 def test_saturated_probabilities_stay_finite():
     X, signal, _ = wavy(500)
     labels = signal > 0

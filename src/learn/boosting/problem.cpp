@@ -1,6 +1,7 @@
 #include "learn/boosting/problem.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/fail.h"
 #include "data/targets.h"
@@ -77,6 +78,17 @@ BinnedTable bin_tables(const BoostingProblem& problem) {
           problem.cluster, problem.executor};
 }
 
+// Poisson and Tweedie hessians shrink with the targets' unit. So must a default penalty, or tiny targets
+// could not be learnt.
+double hessian_scale(const BoostingProblem& problem) {
+  const Objective& objective = problem.objective;
+  if (objective.loss != Loss::poisson && objective.loss != Loss::tweedie) return 1;
+  const double target =
+      problem.rows.typical_positive_target(Team(1, problem.executor, problem.cluster).member(0));
+  return std::min(1.0,
+                  objective.loss == Loss::poisson ? target : std::pow(target, 2 - objective.tweedie_power));
+}
+
 void check_for_cluster(const Parameters& parameters) {
   if (!parameters.max_bins) fail(ErrorKind::usage, "max_bins=None cannot be used on a cluster");
   if (parameters.class_weight.balanced)
@@ -107,6 +119,7 @@ BoostingProblem::BoostingProblem(const Dataset& data, const Schema& schema, cons
       schema.features, [](const Feature& feature) { return feature.levels.size() > kMostByteBins; });
   plan = make_plan(parameters, options,
                    {rows.with_weight, schema.features.size(), many_levels, rows.typical_weight});
+  if (!parameters.l2_regularization && plan.l2 > 0) plan.l2 *= hessian_scale(*this);
   executor.begin_stage("Binning", 0);
   if (parameters.max_bins) binned.emplace(bin_tables(*this));
   // Where no feature varies there is no histogram either, and the exact splitter makes the bare roots.

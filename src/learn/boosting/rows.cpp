@@ -25,6 +25,8 @@ struct Stock {
   double largest = 0;
   WideSum logarithms;
 
+  double geometric_mean() const { return std::exp(logarithms.value() / static_cast<double>(with_weight)); }
+
   Stock& operator+=(const Stock& other) {
     rows += other.rows;
     with_weight += other.with_weight;
@@ -114,9 +116,14 @@ void BoostingRows::take_stock(Member& process) {
   largest_weight = all.largest;
   // Whole weights count repeated rows. Among others, the geometric mean is hardly moved by one huge weight.
   const bool counts = all.fractional == 0 || all.least == all.largest;
-  typical_weight = counts ? all.least : std::exp(all.logarithms.value() / static_cast<double>(with_weight));
+  typical_weight = counts ? all.least : all.geometric_mean();
   weighted = all.least != 1 || all.largest != 1 || with_weight != whole_table;
   if (weighted) weights.resize(size(), 1);
+}
+
+double BoostingRows::typical_positive_target(Member& process) const {
+  const Stock all = process.total(stock_of({targets.data(), training}));
+  return all.with_weight > 0 ? all.geometric_mean() : 1;
 }
 
 RowRoles roles_as_given(const BoostingRows& rows) {

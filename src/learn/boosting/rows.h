@@ -40,6 +40,8 @@ struct BoostingRows {
   void append(Targets more);
   // Sets the figures of the whole table. All processes call this together.
   void take_stock(Member& process);
+  // The geometric mean of the training targets above zero, or 1 without any. Likewise called together.
+  double typical_positive_target(Member& process) const;
 };
 
 inline std::uint64_t draw_limit(double chance) {
