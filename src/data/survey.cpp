@@ -1,6 +1,7 @@
 #include "data/survey.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "base/fail.h"
@@ -26,9 +27,13 @@ std::optional<double> Notation::parse(std::string_view text, ParsedCells* eviden
     const auto date = parse_written_date(text);
     return date ? date->value(date_order) : std::nullopt;
   }
-  if (const auto plain = decimal == '.' ? parse_plain_number(text) : std::nullopt) return plain;
+  if (const auto plain = decimal == '.' && unit != "%" ? parse_plain_number(text) : std::nullopt)
+    return plain;
   const auto number = parse_written_number(text);
   if (!number || (!number->unit.empty() && number->unit != unit)) return std::nullopt;
+  // Among percentages, a bare 20 could be 20% or 2000%.
+  if (unit == "%" && number->unit.empty() && std::abs(number->value('.').value_or(0)) > 1)
+    return std::nullopt;
   if (evidence != nullptr && !number->with_comma) ++evidence->only_point;
   if (evidence != nullptr && !number->with_point) ++evidence->only_comma;
   return number->value(decimal);
@@ -102,7 +107,7 @@ std::string Survey::unit() const {
     // A word after a few numbers, as in "12 approx", is a remark rather than the column's unit.
     const bool remark =
         is_word(unit) && (tally.rows * 2 < rows_ || (!given_kind_ && tally.texts < kManyValues));
-    if (unit.empty() || remark || tally.rows <= most) continue;
+    if (unit.empty() || remark || (unit == "%" && tally.rows * 2 < rows_) || tally.rows <= most) continue;
     commonest = unit;
     most = tally.rows;
   }

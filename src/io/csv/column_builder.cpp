@@ -117,6 +117,8 @@ void ColumnBuilder::fill(std::size_t lane_index, const Chunk& chunk, std::span<c
     }
   } else if (column_.notation.kind == ColumnKind::date && conventions_->missing.empty()) {
     fill_with(read_iso_date);
+  } else if (column_.notation.unit == "%") {
+    fill_with([](std::string_view, double&) { return false; });
   } else if (decimal != 0 && conventions_->missing.empty()) {
     fill_with(
         [decimal](std::string_view cell, double& value) { return read_plain_number(cell, decimal, value); });

@@ -72,6 +72,11 @@ class Finisher {
     const Misfits strays = wanted_.feature == nullptr ? std::exchange(wanted_.misfits, {}) : Misfits();
     if (wanted_.notices.empty())
       report_values(wanted_.name, survey_, notation, strays, conventions_, wanted_.notices);
+    if (wanted_.feature != nullptr && wanted_.notices.empty() && !notation.unit.empty()) {
+      wanted_.notices.push_back(
+          fmt::format("In column {}, the unit {} is ignored: it must be the one of training.",
+                      quote(wanted_.name), quote(notation.unit)));
+    }
     return raw_.to_values(wanted_.name, kind(), meanings.of_text);
   }
 

@@ -99,6 +99,7 @@ class HeaderFinder {
   }
 
   bool is_units_row(std::size_t row) const {
+    if (width_ == 1) return false;  // it would be no different from a stray word
     if (row + 1 >= rows_.size() || value_columns_.empty() || has_values(row) || !has_values(row + 1))
       return false;
     const auto count = [&](std::span<const std::size_t> columns, const auto& test) {

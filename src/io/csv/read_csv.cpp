@@ -136,6 +136,8 @@ CsvTable read_for_training(Reader& reader, const CsvOptions& options, Notices& n
   CsvTable read = read_all_rows(reader, wanted);
   read.table.named = !layout.header.empty();
   std::ranges::move(notices_of(reader, wanted), std::back_inserter(notices));
+  if (!options.missing.empty())
+    notices.emplace_back("A model does not remember --missing: give it again for each file to score.");
   if (dropped[0]) notices.emplace_back("The unnamed first column holds row names, and is left out.");
   drop_copies(layout, named_by_user, dropped, read.table, notices);
   std::vector<Column> kept;

@@ -21,14 +21,20 @@ constexpr std::size_t kPermille = 1000;
 Survey survey_sample(const Chunk& sample, const Request& request, const Conventions& conventions) {
   // A few dozen cells are enough to choose how to parse, for the choice decides nothing else.
   constexpr std::size_t kSurveyed = 48;
-  std::vector<std::string> texts;
+  Dictionary texts;
+  std::vector<std::uint32_t> counts;
+  std::size_t cells = 0;
   for (const Record& record : sample.records) {
-    if (request.kind == ColumnKind::category || texts.size() == kSurveyed) break;
+    if (request.kind == ColumnKind::category || cells == kSurveyed) break;
     if (request.position >= record.field_count) continue;
     const std::string_view text = bare_text(sample.view(sample.fields_of(record)[request.position]));
-    if (!text.empty()) texts.emplace_back(text);
+    if (text.empty()) continue;
+    const auto code = static_cast<std::size_t>(texts.code_of(text));
+    counts.resize(texts.size());
+    ++counts[code];
+    ++cells;
   }
-  return {texts, std::vector<std::uint32_t>(texts.size(), 1), conventions, request.kind};
+  return {texts.take_texts(), counts, conventions, request.kind};
 }
 
 // Memory that is never touched costs nothing, so the estimate errs on the high side.

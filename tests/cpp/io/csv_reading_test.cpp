@@ -143,6 +143,13 @@ TEST_F(CsvReading, AnAbsentTargetNamesTheLikelyCause) {
   EXPECT_THAT(refusal("x,z\n1,2\n"), HasSubstr("t.csv has no column 'y'"));
 }
 
+TEST_F(CsvReading, UnitsAreJudgedByDistinctTextsAndMustBeClear) {
+  std::string file = "a,b\n";
+  for (int i = 0; i < 10; ++i) file += "2 door,1\n4 door,1\n";
+  EXPECT_EQ(table(file).columns[0].kind, ColumnKind::category);
+  EXPECT_EQ(read("a,b\n5%,1\n10%,1\n20,1\n30%,1\n"), "a=0.05|0.1|_|0.3 b=1|1|1|1");
+}
+
 TEST_F(CsvReading, RefusesWhatItCannotReadByLine) {
   EXPECT_THAT(refusal(""), HasSubstr("t.csv is empty"));
   EXPECT_THAT(refusal("a,b\n"), HasSubstr("no rows"));
