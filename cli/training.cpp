@@ -172,6 +172,8 @@ Training read_training(Session& session, Learner learner) {
   Training training{
       std::move(data), checked_parameters(session, learner, choice.task), {.monitor = session.monitor()}};
   use_exact_names(file.table, training.parameters);
+  // Naming the target there only tells the reader to keep its texts.
+  std::erase(training.parameters.categorical_features, training.data.target.name);
   training.description = "Read " + terminal_safe(file.description) + ".\n" + describe_roles(training, choice);
 
   if (const auto column = fold_column(session)) {
