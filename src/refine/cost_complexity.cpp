@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <ranges>
 #include <utility>
 
 #include "base/huge_pages.h"
@@ -69,8 +70,7 @@ double gain_of_split(const Tree& tree, std::uint32_t node) {
 void find_collapse_alphas(Tree& tree) {
   const std::vector<std::uint32_t> splits = NodeLists(tree).splits;
   BundleHeaps bundles(tree.nodes.size());
-  for (auto at = splits.rbegin(); at != splits.rend(); ++at) {
-    const std::uint32_t node = *at;
+  for (const std::uint32_t node : std::views::reverse(splits)) {
     const Node& split = tree.nodes[node];
     std::uint32_t below = Bundle::kNone;
     for (const std::uint32_t child : Children{split}) {

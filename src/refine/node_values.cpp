@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 #include <numeric>
+#include <ranges>
 #include <span>
 
 #include "base/huge_pages.h"
@@ -54,8 +55,8 @@ template <class Leaf, class Merge>
 void bottom_up(const Tree& tree, const Leaf& leaf, const Merge& merge) {
   const NodeLists nodes(tree);
   for (const std::uint32_t node : nodes.leaves) leaf(node);
-  for (auto node = nodes.splits.rbegin(); node != nodes.splits.rend(); ++node) {
-    for (const std::uint32_t child : Children{tree.nodes[*node]}) merge(*node, child);
+  for (const std::uint32_t node : std::views::reverse(nodes.splits)) {
+    for (const std::uint32_t child : Children{tree.nodes[node]}) merge(node, child);
   }
 }
 
