@@ -87,7 +87,7 @@ def lightgbm(trial: Trial, leaves: int, quantized: bool = False) -> None:
 
 
 def skip_if_slow(trial: Trial, leaves: int) -> None:
-    """With large trees XGBoost and scikit-learn trail LightGBM, and would take most of the run."""
+    """For peers that trail LightGBM on large trees, where they would take most of the run."""
     rows, columns = trial.table.shape
     trees = trial.table.classes if trial.table.classes > 2 else 1
     if leaves > 2 and rows * columns * trees * leaves > MOST_WORK and not trial.full:
@@ -117,12 +117,14 @@ def xgboost(trial: Trial, leaves: int) -> None:
 
 
 def scikit_learn(trial: Trial, leaves: int) -> None:
-    skip_if_slow(trial, leaves)
     from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
     from threadpoolctl import threadpool_limits
 
     train = trial.table.train
     few_levels = [name for name in train.categories if len(train.X[name].cat.categories) <= BINS]
+    # Taking many levels as mere codes can make it the fastest.
+    if len(few_levels) == len(train.categories) and (leaves > 63 or trial.table.classes > 2):
+        skip_if_slow(trial, leaves)
     estimator = partial(
         HistGradientBoostingClassifier if trial.table.classes else HistGradientBoostingRegressor,
         max_iter=ROUNDS,

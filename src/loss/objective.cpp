@@ -69,12 +69,11 @@ HWY_INLINE Derivatives logistic_derivatives(V y, V f) {
   return {hn::IfThenElse(second, miss, hn::Neg(miss)), hn::Mul(smaller, larger)};
 }
 
-// All classes step at once, so each step is shortened by (K - 1) / K, as in Friedman (2001).
-HWY_INLINE Derivatives softmax_derivatives(V y, V log_probability, double output, double classes) {
+HWY_INLINE Derivatives softmax_derivatives(V y, V log_probability, double output, double damping) {
   const V p = exp(log_probability);
   const V rest = hn::Sub(all(1), p);
   return {hn::IfThenElse(hn::Eq(y, all(output)), rest, hn::Neg(p)),
-          hn::Mul(hn::Mul(p, hn::Max(rest, all(0))), all(classes / (classes - 1)))};
+          hn::Mul(hn::Mul(p, hn::Max(rest, all(0))), all(damping))};
 }
 
 HWY_INLINE V huber_loss(V error, double delta) {
@@ -161,12 +160,14 @@ HWY_FLATTEN void find_derivatives(Objective objective, Step step, const ScoredRo
     each([&](V y, V f) HWY_ATTR { return Derivatives{residual(hn::Sub(y, f)), all(1)}; });
   };
   const double delta = objective.huber_delta;
+  // All classes step at once, so Friedman (2001) shortens each step by (K - 1) / K.
+  const auto classes = static_cast<double>(objective.outputs);
+  const double damping = step == Step::gradient && classes > 1 ? classes / (classes - 1) : 1;
   switch (objective.loss) {
     case Loss::log_loss:
       if (objective.outputs == 1) return each([](V y, V f) HWY_ATTR { return logistic_derivatives(y, f); });
-      return each([&](V y, V f) HWY_ATTR {
-        return softmax_derivatives(y, f, static_cast<double>(output), static_cast<double>(objective.outputs));
-      });
+      return each([&](V y, V f)
+                      HWY_ATTR { return softmax_derivatives(y, f, static_cast<double>(output), damping); });
     case Loss::squared_error:
       return of_error([](V error) HWY_ATTR { return error; });
     case Loss::absolute_error:

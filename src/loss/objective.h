@@ -44,7 +44,7 @@ void varying_losses(const Objective& objective, const ScoredRows& rows, double* 
 // The negative gradient with respect to one output's score; of half the loss for squared error and deviances.
 // Under `Step::newton`, `hessians` get the second derivative, or 1 where that is of no use (absolute, Huber
 // and quantile loss). Under `Step::gradient` a log link gives instead the H for which ln(1 + G / H) is the
-// best step of a leaf.
+// best step of a leaf, and the softmax gives K / (K - 1) times the second derivative.
 void derivatives(const Objective& objective, Step step, const ScoredRows& rows, std::size_t output,
                  double* residuals, double* hessians);
 

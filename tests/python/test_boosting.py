@@ -163,6 +163,16 @@ def test_newton_steps_are_those_of_scikit_learn(loss):
     np.testing.assert_allclose(ours.predict(X), theirs.predict(X), rtol=1e-5)
 
 
+@pytest.mark.parametrize("cuts", [[0], [-1, 1]])
+def test_class_probabilities_are_those_of_scikit_learn(cuts):
+    X, _, y = wavy(2000)
+    X, labels = X.round(1), np.digitize(y, cuts)
+    settings = {"max_leaf_nodes": 4, "min_samples_leaf": 30, "l2_regularization": 2.0}
+    theirs = ensemble.HistGradientBoostingClassifier(max_iter=5, **settings).fit(X, labels)
+    ours = hb.BoostingClassifier(n_estimators=5, **settings).fit(X, labels)
+    np.testing.assert_allclose(ours.predict_proba(X), theirs.predict_proba(X), rtol=1e-5)
+
+
 @pytest.mark.parametrize("share", [0.1, 0.5, 0.75])
 def test_a_quantile_leaf_is_the_weighted_quantile(share):
     rng = np.random.default_rng(2)

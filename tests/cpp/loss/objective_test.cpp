@@ -50,7 +50,6 @@ TEST(Objective, DerivativesAgreeWithFiniteDifferences) {
   constexpr double kShift = 1e-4;
   for (Row& row : rows_of_every_loss()) {
     const Loss loss = row.objective.loss;
-    const auto outputs = static_cast<double>(row.objective.outputs);
     const double share = loss == Loss::squared_error || row.objective.link() == Link::exp ? 0.5 : 1;
     for (std::size_t output = 0; output < row.scores.size(); ++output) {
       SCOPED_TRACE(::testing::Message()
@@ -63,7 +62,7 @@ TEST(Objective, DerivativesAgreeWithFiniteDifferences) {
       EXPECT_NEAR(residual, share * (below - above) / (2 * kShift), 1e-6);
       const bool flat = loss == Loss::absolute_error || loss == Loss::huber || loss == Loss::quantile;
       const double curvature = share * (above + below - 2 * row.loss()) / (kShift * kShift);
-      EXPECT_NEAR(hessian, flat ? 1 : curvature * (outputs > 1 ? outputs / (outputs - 1) : 1), 1e-4);
+      EXPECT_NEAR(hessian, flat ? 1 : curvature, 1e-4);
     }
   }
 }
