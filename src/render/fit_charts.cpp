@@ -146,6 +146,7 @@ std::string curves_chart(const Model& model) {
   for (const Curve& curve : all) {
     if (curve.metric != all.front().metric) continue;
     std::vector<Point> points;
+    points.reserve(curve.values.size());
     for (const double value : curve.values) points.push_back({static_cast<double>(points.size() + 1), value});
     plot.curve(points, {.stroke = colour(curve), .width = 2});
   }

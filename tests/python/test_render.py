@@ -125,6 +125,12 @@ def test_a_notebook_gets_a_picture_of_a_tree_and_a_summary_of_a_forest(loans, tr
         forest.to_text()
 
 
+def test_the_chart_of_boosting_has_both_losses(loans):
+    boost = hb.BoostingClassifier().fit(*loans)
+    shown = texts(hb.chart(boost, "trees"))
+    assert {"training", "cross-validated", f"this model: {boost.n_estimators_} rounds"} <= set(shown)
+
+
 def test_charts_name_their_rows_and_follow_weights(loans, tree):
     from sklearn.metrics import roc_auc_score
 
