@@ -131,15 +131,20 @@ Examples::Examples(const Dataset& all, const Schema& schema, std::size_t most) {
   for (std::size_t feature = 0; feature < cells.size(); ++feature) table.read(feature, 0, cells[feature]);
 }
 
+std::vector<double> Examples::sizes() const {
+  std::vector<double> products(targets.rows());
+  for (std::size_t row = 0; row < products.size(); ++row)
+    products[row] = targets.weight(row) * targets.exposure(row);
+  return products;
+}
+
 std::vector<double> Examples::radii() const {
   const auto rows = static_cast<double>(targets.rows());
   const double usual = std::clamp(11 / std::pow(rows, 0.22), 2.0, 4.5);
-  std::vector<double> sizes(targets.rows());
-  for (std::size_t row = 0; row < sizes.size(); ++row)
-    sizes[row] = targets.weight(row) * targets.exposure(row);
-  const double mean = std::accumulate(sizes.begin(), sizes.end(), 0.0) / rows;
-  for (double& size : sizes) size = usual * std::clamp(std::sqrt(size / mean), 0.3, 3.0);
-  return sizes;
+  std::vector<double> dots = sizes();
+  const double mean = std::accumulate(dots.begin(), dots.end(), 0.0) / rows;
+  for (double& dot : dots) dot = usual * std::clamp(std::sqrt(dot / mean), 0.3, 3.0);
+  return dots;
 }
 
 std::vector<std::uint32_t> leading_features(const Model& model, std::size_t most) {

@@ -32,7 +32,8 @@ struct Examples {
 
   // The target per unit of exposure.
   double answer(std::size_t row) const { return targets.values[row] / targets.exposure(row); }
-  // A dot's area follows its row's weight and exposure.
+  // Each row's weight times its exposure, which its dot's area follows.
+  std::vector<double> sizes() const;
   std::vector<double> radii() const;
 };
 

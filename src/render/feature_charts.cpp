@@ -158,7 +158,8 @@ std::string dependence_chart(const Predictor& predictor, const Examples& example
                              std::span<const std::uint32_t> features, const PredictOptions& options) {
   const Model& model = predictor.model();
   Surface surface = empty_surface(model, examples, features, features.size() == 2 ? 24 : 48);
-  DependenceOptions how{.weights = examples.targets.weights};
+  const std::vector<double> weights = examples.sizes();
+  DependenceOptions how{.weights = weights};
   for (const CutAxis& axis : surface.axes) how.grids.push_back(axis.values);
   const PartialDependence dependence =
       partial_dependence(predictor, examples.data.features, features, how, options);

@@ -100,6 +100,7 @@ Extent LeafTable::interval(std::uint32_t node) const {
 std::optional<Key> LeafTable::key() const {
   const ValueKind kind = outline_->kind();
   if (!outline_->counts_rows() || kind == ValueKind::shares || kind == ValueKind::step) return std::nullopt;
+  if (!outline_->tree().equations.empty()) return Key{Key::Mark::whisker, "mean ± the equation's RMSE"};
   if (kind == ValueKind::rate) return Key{Key::Mark::whisker, "rate, with its 95% interval"};
   return Key{Key::Mark::whisker,
              kind == ValueKind::median ? "median ± mean absolute deviation" : "mean ± standard deviation"};

@@ -118,10 +118,10 @@ std::string SurfacePainter::map(Heading heading) const {
     heading.subtitle += " Deeper colour is more certain.";
   } else {
     const CommonDecimals print(std::array{heights_.extent.low, heights_.extent.high});
+    heading.subtitle += " Colour shows " + prediction_title(*schema_) + ".";
     // The scale spans the predictions, and rows may lie beyond it.
-    heading.legend = {
-        ramp_key(prediction_title(*schema_) + (show_rows_ ? " ≤ " : " ") + print(heights_.extent.low),
-                 (show_rows_ ? "≥ " : "") + print(heights_.extent.high))};
+    heading.legend = {ramp_key((show_rows_ ? "≤ " : "") + print(heights_.extent.low),
+                               (show_rows_ ? "≥ " : "") + print(heights_.extent.high))};
   }
   Plot plot(heading, surface_->axes[0].axis, surface_->axes[1].axis, 310);
   draw_tiles(plot);

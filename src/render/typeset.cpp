@@ -62,16 +62,26 @@ std::size_t fitting_length(std::string_view text, const Font& font, double width
   return length;
 }
 
+// The last space up to `limit` that follows a comma or comes before a term's sign; 0 if there is none.
+std::size_t last_pause(std::string_view text, std::size_t limit) {
+  for (std::size_t at = limit; at > 0; --at) {
+    const std::string_view rest = text.substr(at);
+    if ((text[at - 1] == ',' && rest.starts_with(' ')) || rest.starts_with(" + ") || rest.starts_with(" − "))
+      return at;
+  }
+  return 0;
+}
+
 std::vector<std::string> break_lines(std::string_view text, const Font& font, double width) {
   std::vector<std::string> lines;
   while (!text.empty()) {
     std::size_t length = fitting_length(text, font, width);
     if (length < text.size()) {
-      const std::size_t comma = text.rfind(", ", length - 1);
+      const std::size_t pause = last_pause(text, length);
       const std::size_t space = text.rfind(' ', length);
       const std::size_t joint = text.find_last_of("_-./", length - 1);
-      if (comma != std::string_view::npos && comma > length / 3) {
-        length = comma + 1;
+      if (pause > length / 3) {
+        length = pause;
       } else if (space != std::string_view::npos && space >= kShortestLine) {
         length = space;
       } else if (joint != std::string_view::npos && joint > length / 2) {

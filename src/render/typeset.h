@@ -43,7 +43,8 @@ struct Label {
   double height() const { return static_cast<double>(lines.size()) * font.line_height(); }
 };
 
-// Breaks after a comma or else at a space, and inside a word only if it is wider than a line.
+// Breaks between the items of a list or sum, or else at a space, and inside a word only if it is wider than a
+// line.
 Label wrap(std::string_view text, const Font& font, double width);
 // As `wrap`, with an ending in bold, which starts a line of its own unless all of it fits on the last.
 Label wrap(std::string_view text, std::string_view bold_ending, const Font& font, double width);

@@ -143,6 +143,14 @@ def test_charts_name_their_rows_and_follow_weights(loans, tree):
     assert f"AUC {auc:.3f}" in texts(hb.chart(tree, "roc", X[:300], y[:300], sample_weight=weights))
 
 
+def test_the_dependence_of_a_rate_is_weighted_by_exposure():
+    X = pd.DataFrame({"p": [0, 0, 1, 1], "q": ["a", "b", "a", "b"], "years": [999, 999, 1, 1]})
+    claims = [999, 999, 101, 101]
+    tree = hb.TreeRegressor(exposure="years", prune="none", max_depth=1, shrink=0).fit(X, claims)
+    ticks = [float(text) for text in texts(hb.chart(tree, "dependence", X, claims, "q")) if text[0].isdigit()]
+    assert np.mean(ticks) == pytest.approx(1.1, abs=0.05)
+
+
 def test_the_boundary_lies_at_the_threshold():
     X = pd.DataFrame({"p": [0, 2, 4, 10], "q": [0, 1, 0, 1]})
     y = ["a", "a", "b", "b"]
