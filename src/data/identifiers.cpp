@@ -1,11 +1,13 @@
 #include "data/identifiers.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <string>
 #include <vector>
 
 #include "data/columns.h"
+#include "data/pooled.h"
 #include "hornbeam/text.h"
 
 namespace hornbeam {
@@ -49,17 +51,20 @@ std::string_view reason_to_leave_out_text(const Column& column, std::span<const 
   return distinct * 10 > rows * 9 ? kIdentifier : "";
 }
 
-std::string_view reason_to_leave_out_numbers(const Column& column) {
-  if (!has_values(column)) return kEmpty;
+std::string_view reason_to_leave_out_numbers(const Column& column, Collective* cluster) {
+  if (pooled_count(has_values(column) ? 1 : 0, cluster) == 0) return kEmpty;
   // Distinct whole numbers may be prices or years, so here the name must say so too.
-  if (column.kind != ColumnKind::number || column.rows < kFewestRowsWithName || !is_id_name(column.name))
-    return {};
-  std::vector<double> values = read_all(column);
-  std::erase_if(values, [](double value) { return std::isnan(value); });
-  if (!std::ranges::all_of(values, [](double value) { return value == std::trunc(value); })) return {};
-  if (!std::ranges::is_sorted(values)) std::ranges::sort(values);
-  const auto distinct = static_cast<std::size_t>(std::ranges::unique(values).begin() - values.begin());
-  return distinct * 10 > column.rows * 9 ? kIdentifier : "";
+  if (column.kind != ColumnKind::number || !is_id_name(column.name)) return {};
+  const std::size_t rows = pooled_count(column.rows, cluster);
+  std::vector<std::int64_t> keys;
+  std::size_t fractions = 0;
+  for (const double value : read_all(column)) {
+    if (std::isnan(value)) continue;
+    fractions += value == std::trunc(value) ? 0 : 1;
+    keys.push_back(std::bit_cast<std::int64_t>(value + 0.0));  // which makes -0 into 0
+  }
+  if (rows < kFewestRowsWithName || pooled_count(fractions, cluster) > 0) return {};
+  return pooled_distinct(std::move(keys), cluster) * 10 > rows * 9 ? kIdentifier : "";
 }
 
 }  // namespace hornbeam

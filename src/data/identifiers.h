@@ -6,6 +6,7 @@
 #include <span>
 #include <string_view>
 
+#include "base/collective.h"
 #include "hornbeam/table.h"
 
 namespace hornbeam {
@@ -15,6 +16,6 @@ bool is_index_name(std::string_view name);
 
 // Why a column is of no use as a feature, to follow "because it", or nothing.
 std::string_view reason_to_leave_out_text(const Column& column, std::span<const std::uint32_t> counts);
-std::string_view reason_to_leave_out_numbers(const Column& column);
+std::string_view reason_to_leave_out_numbers(const Column& column, Collective* cluster);
 
 }  // namespace hornbeam

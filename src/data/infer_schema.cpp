@@ -13,18 +13,18 @@
 #include "data/limits.h"
 #include "data/names.h"
 #include "data/number_text.h"
+#include "data/pooled.h"
 #include "hornbeam/text.h"
 
 namespace hornbeam {
 namespace {
 
-void check_size(const Table& table) {
+void check_size(const Table& table, std::size_t rows) {
   if (table.columns.empty()) fail(ErrorKind::data, "the table has no columns to learn from.");
-  if (table.rows() == 0) fail(ErrorKind::data, "the table has no rows to learn from.");
-  if (table.rows() > kMaxRows || table.columns.size() > kMaxColumns) {
-    fail(ErrorKind::data, "the table has {} and {}, but the limits are {} and {}.",
-         counted(table.rows(), "row"), counted(table.columns.size(), "column"), counted(kMaxRows, "row"),
-         counted(kMaxColumns, "column"));
+  if (rows == 0) fail(ErrorKind::data, "the table has no rows to learn from.");
+  if (rows > kMaxRows || table.columns.size() > kMaxColumns) {
+    fail(ErrorKind::data, "the table has {} and {}, but the limits are {} and {}.", counted(rows, "row"),
+         counted(table.columns.size(), "column"), counted(kMaxRows, "row"), counted(kMaxColumns, "column"));
   }
   for (const Column& column : table.columns) check_length(column, table.rows());
 }
@@ -62,13 +62,13 @@ void check_labels(const Column& target, const Table& table) {
   }
 }
 
-void infer_classes(const Dataset& data, Schema& schema) {
+void infer_classes(const Dataset& data, Collective* cluster, Schema& schema) {
   const Column& target = data.target;
   check_length(target, data.features.rows());
   const bool numbers = target.kind == ColumnKind::number;
   if (numbers) check_labels(target, data.features);
-  const Column labels = target.kind == ColumnKind::category ? target : as_categories(target, kMaxClasses + 1);
-  const std::vector<std::uint32_t> counts = count_levels(labels);
+  Column labels = target.kind == ColumnKind::category ? target : as_categories(target, kMaxClasses + 1);
+  const std::vector<std::uint32_t> counts = pool_levels(labels, cluster);
   std::vector<std::string>& classes = schema.classes;
   for (std::size_t i = 0; i < counts.size(); ++i) {
     if (counts[i] > 0 && !labels.levels[i].empty()) classes.push_back(labels.levels[i]);
@@ -95,16 +95,15 @@ struct Candidate {
 };
 
 // With `as_levels` the user has asked for categories; with `keep`, the column stays whatever it holds.
-Candidate describe(const Column& source, std::size_t position, bool as_levels, bool keep) {
+Candidate describe(const Column& source, std::size_t position, bool as_levels, bool keep,
+                   Collective* cluster) {
   Candidate candidate{{source.name, source.kind, static_cast<std::uint32_t>(position), {}}, {}};
   if (source.kind != ColumnKind::category && !as_levels) {
-    if (!keep) candidate.reason_to_leave_out = reason_to_leave_out_numbers(source);
+    if (!keep) candidate.reason_to_leave_out = reason_to_leave_out_numbers(source, cluster);
     return candidate;
   }
-  const Column converted =
-      source.kind == ColumnKind::category ? Column() : as_categories(source, kMaxLevels + 1);
-  const Column& column = source.kind == ColumnKind::category ? source : converted;
-  const std::vector<std::uint32_t> counts = count_levels(column);
+  Column column = source.kind == ColumnKind::category ? source : as_categories(source, kMaxLevels + 1);
+  const std::vector<std::uint32_t> counts = pool_levels(column, cluster);
   if (!keep && !as_levels) candidate.reason_to_leave_out = reason_to_leave_out_text(column, counts);
   if (!candidate.reason_to_leave_out.empty()) return candidate;
   if (counts.size() - static_cast<std::size_t>(std::ranges::count(counts, 0U)) > kMaxLevels) {
@@ -117,13 +116,13 @@ Candidate describe(const Column& source, std::size_t position, bool as_levels, b
   return candidate;
 }
 
-void add_features(const Table& table, const std::vector<bool>& as_levels, bool keep_all, Schema& schema,
-                  Notices& notices) {
+void add_features(const Table& table, const std::vector<bool>& as_levels, bool keep_all, Collective* cluster,
+                  Schema& schema, Notices& notices) {
   std::map<std::string_view, std::vector<std::string>> left_out;
   schema.features.reserve(table.columns.size());
   for (std::size_t i = 0; i < table.columns.size(); ++i) {
     if (schema.exposure_column == i) continue;
-    Candidate candidate = describe(table.columns[i], i, as_levels[i], keep_all);
+    Candidate candidate = describe(table.columns[i], i, as_levels[i], keep_all, cluster);
     if (candidate.reason_to_leave_out.empty()) {
       schema.features.push_back(std::move(candidate.feature));
     } else {
@@ -156,18 +155,23 @@ std::vector<bool> apply_settings(const Table& table, const Parameters& parameter
 }  // namespace
 
 Schema infer_schema(const Dataset& data, const Parameters& parameters, Notices& notices) {
+  return infer_schema(data, parameters, notices, nullptr);
+}
+
+Schema infer_schema(const Dataset& data, const Parameters& parameters, Notices& notices,
+                    Collective* cluster) {
   const Table& table = data.features;
-  check_size(table);
+  check_size(table, pooled_count(table.rows(), cluster));
   Schema schema{.named = table.named, .target = data.target.name, .task = parameters.task};
   if (data.weight) schema.weight = data.weight->name;
-  if (schema.task == Task::classification) infer_classes(data, schema);
+  if (schema.task == Task::classification) infer_classes(data, cluster, schema);
   schema.columns.reserve(table.columns.size());
   for (const Column& column : table.columns) schema.columns.push_back(column.name);
 
   const std::vector<bool> as_levels = apply_settings(table, parameters, schema);
-  add_features(table, as_levels, false, schema, notices);
+  add_features(table, as_levels, false, cluster, schema, notices);
   // With nothing else to learn from, the user evidently means the columns that look useless.
-  if (schema.features.empty()) add_features(table, as_levels, true, schema, notices);
+  if (schema.features.empty()) add_features(table, as_levels, true, cluster, schema, notices);
   if (schema.features.empty())
     fail(ErrorKind::data, "the table has no columns to learn from but the exposure.");
   return schema;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "data/number_text.h"
+#include "data/pooled.h"
 #include "hornbeam/text.h"
 
 namespace hornbeam {
@@ -28,15 +29,6 @@ Meanings find_meanings(const TextColumn& column, const Conventions& conventions,
     }
   }
   return meanings;
-}
-
-template <class T>
-std::vector<T> translate(const Column& column, const std::vector<T>& of_code, T missing) {
-  const Strided<std::int32_t> codes = codes_of(column);
-  std::vector<T> cells(column.rows);
-  for (std::size_t row = 0; row < cells.size(); ++row)
-    cells[row] = codes[row] < 0 ? missing : of_code[static_cast<std::size_t>(codes[row])];
-  return cells;
 }
 
 }  // namespace
@@ -81,9 +73,13 @@ Meanings match_levels(const TextColumn& column, const LevelMatcher& matcher, con
 }
 
 Column interpret_text(Column text, Notices& notices) {
+  return interpret_text(std::move(text), notices, nullptr);
+}
+
+Column interpret_text(Column text, Notices& notices, Collective* cluster) {
   if (text.kind != ColumnKind::category) return text;
   const Conventions conventions;
-  const std::vector<std::uint32_t> counts = count_levels(text);
+  const std::vector<std::uint32_t> counts = pool_levels(text, cluster);
   const Survey survey(text.levels, counts, conventions);
   Notation notation{.kind = survey.kind()};
   if (notation.kind == ColumnKind::category) {
@@ -91,12 +87,12 @@ Column interpret_text(Column text, Notices& notices) {
         settle_levels(text.name, std::move(text.levels), counts, survey, conventions, false, notices);
     text.levels = std::move(settled.levels);
     if (text.levels.size() == counts.size()) return text;  // nothing was dropped or joined
-    return Column::categories(text.name, translate(text, settled.code_of_text, kMissingCode),
+    return Column::categories(text.name, translate_codes(text, settled.code_of_text, kMissingCode),
                               std::move(text.levels));
   }
   const Meanings meanings = read_values({text.name, text.levels, counts}, survey, conventions, notation);
   report_values(text.name, survey, notation, meanings.misfits, conventions, notices);
-  Column column = Column::numbers(text.name, translate(text, meanings.of_text, kMissing));
+  Column column = Column::numbers(text.name, translate_codes(text, meanings.of_text, kMissing));
   column.kind = notation.kind;
   return column;
 }

@@ -16,6 +16,8 @@
 
 namespace hornbeam {
 
+class Collective;
+
 struct TextColumn {
   std::string_view name;
   std::span<const std::string> texts;
@@ -35,6 +37,19 @@ Meanings read_values(const TextColumn& column, const Survey& survey, const Conve
 void report_values(std::string_view name, const Survey& survey, const Notation& notation,
                    const Misfits& misfits, const Conventions& conventions, Notices& notices);
 Meanings match_levels(const TextColumn& column, const LevelMatcher& matcher, const Conventions& conventions);
+
+// Each row's entry of `of_code`.
+template <class T>
+std::vector<T> translate_codes(const Column& column, const std::vector<T>& of_code, T missing) {
+  const Strided<std::int32_t> codes = codes_of(column);
+  std::vector<T> cells(column.rows);
+  for (std::size_t row = 0; row < cells.size(); ++row)
+    cells[row] = codes[row] < 0 ? missing : of_code[static_cast<std::size_t>(codes[row])];
+  return cells;
+}
+
+// For a column whose rows are spread over a cluster, or are all here if that is null.
+Column interpret_text(Column text, Notices& notices, Collective* cluster);
 
 struct SettledLevels {
   std::vector<std::string> levels;

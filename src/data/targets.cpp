@@ -9,6 +9,7 @@
 #include "data/interpret.h"
 #include "data/levels.h"
 #include "data/names.h"
+#include "data/pooled.h"
 #include "hornbeam/text.h"
 
 namespace hornbeam {
@@ -114,15 +115,40 @@ std::vector<double> given_factors(const ClassWeight& class_weight, const Schema&
   return factors;
 }
 
-}  // namespace
-
-Targets read_targets(const Dataset& data, const Schema& schema) {
+Targets read_rows(const Dataset& data, const Schema& schema) {
   const Role target{"target", data.target, data.features};
   Targets targets;
   targets.values = schema.task == Task::classification ? read_classes(target, schema) : read_numbers(target);
   if (data.weight) targets.weights = read_amounts({"weight", *data.weight, data.features});
-  if (!targets.weights.empty()) check_total(targets.weights);
   targets.exposures = read_exposures(data.features, schema);
+  return targets;
+}
+
+// Returns whether there are class weights.
+bool weigh_classes(const ClassWeight& class_weight, const Schema& schema, Targets& targets) {
+  if (schema.task != Task::classification || (!class_weight.balanced && class_weight.by_label.empty()))
+    return false;
+  const std::vector<double> factors =
+      class_weight.balanced ? balancing_factors(schema, targets) : given_factors(class_weight, schema);
+  targets.weights.resize(targets.rows(), 1);
+  for (std::size_t row = 0; row < targets.rows(); ++row)
+    targets.weights[row] *= factors[static_cast<std::size_t>(targets.values[row])];
+  return true;
+}
+
+}  // namespace
+
+Targets read_targets(const Dataset& data, const Schema& schema) {
+  Targets targets = read_rows(data, schema);
+  if (!targets.weights.empty()) check_total(targets.weights);
+  return targets;
+}
+
+Targets read_own_targets(const Dataset& own, const Schema& schema, const ClassWeight& class_weight) {
+  Targets targets = read_rows(own, schema);
+  weigh_classes(class_weight, schema, targets);
+  if (std::ranges::any_of(targets.weights, [](double weight) { return weight > 0; }))
+    check_total(targets.weights);
   return targets;
 }
 
@@ -132,14 +158,7 @@ std::vector<double> read_exposures(const Table& table, const Schema& schema) {
 }
 
 void apply_class_weight(const ClassWeight& class_weight, const Schema& schema, Targets& targets) {
-  if (schema.task != Task::classification || (!class_weight.balanced && class_weight.by_label.empty()))
-    return;
-  const std::vector<double> factors =
-      class_weight.balanced ? balancing_factors(schema, targets) : given_factors(class_weight, schema);
-  targets.weights.resize(targets.rows(), 1);
-  for (std::size_t row = 0; row < targets.rows(); ++row)
-    targets.weights[row] *= factors[static_cast<std::size_t>(targets.values[row])];
-  check_total(targets.weights);
+  if (weigh_classes(class_weight, schema, targets)) check_total(targets.weights);
 }
 
 void check_counts(const Targets& targets, const Dataset& data) {
