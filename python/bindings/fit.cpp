@@ -4,30 +4,27 @@
 #include "hornbeam/prune.h"
 
 #include "bindings.h"
+#include "forest_rows.h"
 
 namespace hornbeam::python {
+
+Fitted hold_fit(Fit result) {
+  const auto model = std::make_shared<Model>(std::move(result.model));
+  warn(model->record.notices);
+  if (!result.out_of_bag) return {Predictor(model), std::nullopt};
+  return {Predictor(model), ForestRows{model, std::move(result.out_of_bag)}};
+}
+
 namespace {
-
-// A forest with the rows that it was grown on. The caller lets one thread at a time use it.
-struct ForestRows {
-  std::shared_ptr<Model> forest;
-  std::shared_ptr<const OutOfBag> rows;
-};
-
-using Fitted = std::pair<Predictor, std::optional<ForestRows>>;
 
 Fitted fit_model(const Dataset& data, const Parameters& parameters, const Dataset* validation,
                  std::vector<Fold> folds) {
   FitOptions how{.folds = std::move(folds)};
   if (validation != nullptr) how.validation = *validation;
-  Fit result = run_job({parameters.n_jobs, parameters.verbose}, [&](const PredictOptions& options) {
+  return hold_fit(run_job({parameters.n_jobs, parameters.verbose}, [&](const PredictOptions& options) {
     how.monitor = options.monitor;
     return fit(data, parameters, how);
-  });
-  const auto model = std::make_shared<Model>(std::move(result.model));
-  warn(model->record.notices);
-  if (!result.out_of_bag) return {Predictor(model), std::nullopt};
-  return {Predictor(model), ForestRows{model, std::move(result.out_of_bag)}};
+  }));
 }
 
 // Adds the figures to the forest's own record, since a copy could double a process's memory at every save.

@@ -100,12 +100,19 @@ class Frame : public Table {
     }
   }
 
-  // Reads plain text as the CSV reader would, but for the columns that the user calls categories.
+  // The positions of the columns of plain text, but for those that the user calls categories.
+  std::vector<std::size_t> plain_text(const std::vector<std::string>& categorical) const {
+    std::vector<std::size_t> positions = plain_text_;
+    if (positions.empty()) return positions;
+    for (const std::string& name : categorical) std::erase(positions, find(name));
+    return positions;
+  }
+
+  // Reads those columns as the CSV reader would.
   void interpret(const std::vector<std::string>& categorical) {
-    if (plain_text_.empty()) return;
-    for (const std::string& name : categorical) std::erase(plain_text_, find(name));
     Notices notices;
-    for (const std::size_t at : plain_text_) columns[at] = interpret_text(std::move(columns[at]), notices);
+    for (const std::size_t at : plain_text(categorical))
+      columns[at] = interpret_text(std::move(columns[at]), notices);
     warn(notices);
   }
 
@@ -182,6 +189,7 @@ void bind_tables(nb::module_& module) {
       .def("put", &Frame::put, "position"_a, "column"_a)
       .def("put_numbers", &Frame::put_numbers, "matrix"_a, "positions"_a = nb::none())
       .def("put_sparse", &Frame::put_sparse, "first"_a, "starts"_a, "rows"_a, "values"_a)
+      .def("plain_text", &Frame::plain_text, "categorical"_a)
       .def("interpret", &Frame::interpret, "categorical"_a);
   nb::class_<Dataset>(module, "Dataset").def_ro("features", &Dataset::features);
   module.def("make_dataset", &make_dataset, "features"_a, "target"_a, "target_name"_a, "weight"_a.none());

@@ -14,7 +14,7 @@ def warn(notices: Iterable[str], category: type[Warning] = HornbeamWarning) -> N
     """Issue each notice from the nearest caller outside this package."""
     level = 1
     frame: FrameType | None = sys._getframe()
-    while frame is not None and frame.f_globals.get("__package__", "") in ("hornbeam", "hornbeam._generated"):
+    while frame is not None and str(frame.f_globals.get("__package__")).partition(".")[0] == "hornbeam":
         frame = frame.f_back
         level += 1
     for notice in notices:

@@ -1,5 +1,7 @@
 #include "learn/forest.h"
 
+#include <algorithm>
+#include <iterator>
 #include <memory>
 
 #include "learn/out_of_bag.h"
@@ -8,10 +10,9 @@
 namespace hornbeam {
 namespace {
 
-// A tree with the gains of the features that it uses, which on a wide table are few of all.
 struct ForestTree {
   Tree tree;
-  std::vector<std::pair<std::uint32_t, double>> gains;
+  FeatureGains gains;
 };
 
 // Each thread has its own.
@@ -47,28 +48,72 @@ class ForestTreeMaker {
   std::vector<std::uint32_t> draws_;
 };
 
+ForestPart grow_range(const BaggedRows& bagged, const Parameters& parameters, TreeRange range,
+                      Executor& executor) {
+  const std::size_t count = range.end - range.begin;
+  ForestPart part{Model(parameters), std::vector<FeatureGains>(count)};
+  part.model.trees.resize(count);
+  std::vector<std::unique_ptr<ForestTreeMaker>> makers(executor.threads());
+  executor.begin_stage("Growing trees", count);
+  executor.for_each(count, [&](std::size_t i, std::size_t thread) {
+    if (!makers[thread]) makers[thread] = std::make_unique<ForestTreeMaker>(bagged, parameters, executor);
+    ForestTree made = makers[thread]->grow(range.begin + i);
+    part.model.trees[i] = std::move(made.tree);
+    part.gains[i] = std::move(made.gains);
+    executor.advance();
+  });
+  return part;
+}
+
+std::shared_ptr<const BaggedRows> prepare_rows(const Dataset& data, Model& model, Executor& executor) {
+  return std::make_shared<const BaggedRows>(TrainingSet::prepare(data, model, executor), model.parameters);
+}
+
+// Returns the trees' gains.
+std::vector<FeatureGains> grow_into(Model& model, const BaggedRows& bagged, TreeRange range,
+                                    Executor& executor) {
+  std::vector<ForestPart> parts;
+  parts.push_back(grow_range(bagged, model.parameters, range, executor));
+  std::vector<FeatureGains> gains = parts[0].gains;
+  take_trees(std::move(parts), model);
+  return gains;
+}
+
 }  // namespace
+
+void take_trees(std::vector<ForestPart> parts, Model& model) {
+  std::vector<double> gains(model.schema.features.size(), 0);
+  for (ForestPart& part : parts) {
+    for (const FeatureGains& of_tree : part.gains) {
+      for (const auto& [feature, gain] : of_tree) gains.at(feature) += gain;
+    }
+    std::ranges::move(part.model.trees, std::back_inserter(model.trees));
+  }
+  model.record.importances = as_shares(std::move(gains));
+  model.scale = 1 / static_cast<double>(model.trees.size());
+}
 
 Fit fit_forest(const Dataset& data, const Parameters& parameters, const FitOptions& options) {
   Executor executor(parameters.n_jobs, options.monitor);
   Model model(parameters);
-  const auto bagged =
-      std::make_shared<const BaggedRows>(TrainingSet::prepare(data, model, executor), parameters);
-  std::vector<ForestTree> trees(parameters.n_estimators.count);
-  std::vector<std::unique_ptr<ForestTreeMaker>> makers(executor.threads());
-  executor.begin_stage("Growing trees", trees.size());
-  executor.for_each(trees.size(), [&](std::size_t number, std::size_t thread) {
-    if (!makers[thread]) makers[thread] = std::make_unique<ForestTreeMaker>(*bagged, parameters, executor);
-    trees[number] = makers[thread]->grow(number);
-    executor.advance();
-  });
-  std::vector<double> gains(model.schema.features.size(), 0);
-  for (ForestTree& made : trees) {
-    for (const auto& [feature, gain] : made.gains) gains[feature] += gain;
-    model.trees.push_back(std::move(made.tree));
-  }
-  model.record.importances = as_shares(std::move(gains));
-  model.scale = 1 / static_cast<double>(trees.size());
+  const auto bagged = prepare_rows(data, model, executor);
+  grow_into(model, *bagged, {0, parameters.n_estimators.count}, executor);
+  return {std::move(model), bagged};
+}
+
+ForestPart grow_forest_part(const Dataset& data, Model model, TreeRange range, const Monitor& monitor) {
+  Executor executor(model.parameters.n_jobs, monitor);
+  const auto bagged = prepare_rows(data, model, executor);
+  std::vector<FeatureGains> gains = grow_into(model, *bagged, range, executor);
+  return {std::move(model), std::move(gains)};
+}
+
+Fit join_trees(std::vector<ForestPart> parts, const Dataset& data, const Parameters& parameters,
+               const Monitor& monitor) {
+  Executor executor(parameters.n_jobs, monitor);
+  Model model(parameters);
+  const auto bagged = prepare_rows(data, model, executor);
+  take_trees(std::move(parts), model);
   return {std::move(model), bagged};
 }
 

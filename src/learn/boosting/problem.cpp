@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/fail.h"
+#include "data/pooled.h"
 #include "data/targets.h"
 
 namespace hornbeam {
@@ -40,11 +41,13 @@ std::vector<int> directions_of(const Parameters& parameters, const Schema& schem
   return directions;
 }
 
-Targets checked_targets(const Dataset& data, const Schema& schema, const Parameters& parameters) {
+Targets checked_targets(const Dataset& data, const Schema& schema, const Parameters& parameters,
+                        bool on_cluster) {
   // The squares of anything larger would overflow.
   constexpr double kLargestTarget = 1e140;
-  Targets targets = read_targets(data, schema);
-  apply_class_weight(parameters.class_weight, schema, targets);
+  Targets targets =
+      on_cluster ? read_own_targets(data, schema, parameters.class_weight) : read_targets(data, schema);
+  if (!on_cluster) apply_class_weight(parameters.class_weight, schema, targets);
   const Loss loss = parameters.effective_loss();
   for (std::size_t row = 0; row < targets.rows(); ++row) {
     const double target = targets.values[row];
@@ -107,12 +110,12 @@ BoostingProblem::BoostingProblem(const Dataset& data, const Schema& schema, cons
       directions(directions_of(settings, schema, data.features)) {
   if (cluster != nullptr) check_for_cluster(parameters);
   tables.emplace_back(data.features, schema, notices);
-  rows.append(checked_targets(data, schema, parameters));
+  rows.append(checked_targets(data, schema, parameters, cluster != nullptr));
   rows.training = rows.size();
   rows.numbers = row_numbers;
   if (options.validation) {
     tables.emplace_back(options.validation->features, schema, notices);
-    rows.append(checked_targets(*options.validation, schema, parameters));
+    rows.append(checked_targets(*options.validation, schema, parameters, cluster != nullptr));
   }
   rows.take_stock(Team(1, executor, cluster).member(0));
   const bool many_levels = std::ranges::any_of(
