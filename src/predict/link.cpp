@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "predict/softmax.h"
+
 namespace hornbeam {
 namespace {
 
@@ -13,13 +15,6 @@ void logistic(double log_odds, double* out) {
   const std::size_t likely = log_odds > 0 ? 1 : 0;
   out[likely] = larger;
   out[1 - likely] = odds * larger;
-}
-
-void softmax(std::span<const double> raw, std::span<double> out) {
-  const double highest = *std::ranges::max_element(raw);
-  double total = 0;
-  for (std::size_t k = 0; k < raw.size(); ++k) total += out[k] = std::exp(raw[k] - highest);
-  for (double& share : out) share /= total;
 }
 
 }  // namespace
@@ -41,8 +36,7 @@ void apply_link(const Model& model, std::span<const double> raw, std::span<doubl
       for (std::size_t row = 0; row < raw.size(); ++row) logistic(raw[row], &out[2 * row]);
       break;
     case Link::softmax:
-      for (std::size_t i = 0; i < raw.size(); i += outputs)
-        softmax(raw.subspan(i, outputs), out.subspan(i, outputs));
+      softmax(raw, outputs, out);
       break;
     case Link::exp:
       std::ranges::transform(raw, out.begin(), [](double score) { return std::exp(score); });
