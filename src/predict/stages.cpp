@@ -28,7 +28,7 @@ void Stages::next(std::span<double> out) {
   const std::size_t width = predictor_.width();
   check_size(out.size(), rows_ * width);
   const Walker& walker = predictor_.engine().walker({});
-  const TreeRange round{next_tree_, next_tree_ + model.trees_per_round};
+  const TreesToWalk round{next_tree_, next_tree_ + model.trees_per_round};
   const BlockPlan plan{rows_, walker.block_rows(), 10.0 * model.trees_per_round};
   for_each_block(plan, {.n_jobs = n_jobs_}, [&](const RowBlock& block) {
     const auto [begin, count, executor] = block;

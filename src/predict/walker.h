@@ -42,7 +42,7 @@ struct WalkColumn {
 };
 
 // Trees [first, last).
-struct TreeRange {
+struct TreesToWalk {
   std::size_t first = 0;
   std::size_t last = 0;
   // Where the rows have already got to, as trees × rows positions among the nodes. Null for the roots.
@@ -68,12 +68,12 @@ struct Walker {
 
   std::size_t stride() const { return columns.size() + 1; }  // cells in a row
   std::size_t block_rows() const;                            // so many rows' cells stay in the cache
-  TreeRange all_trees() const { return {0, roots.size()}; }
+  TreesToWalk all_trees() const { return {0, roots.size()}; }
 
   void encode(const ReadCells& read, std::size_t begin, std::size_t rows, std::uint64_t* cells) const;
   void encode_row(const double* features, std::uint64_t* cells) const;
   // Adds the trees' leaf values to rows × outputs sums.
-  void add(const std::uint64_t* cells, std::size_t rows, TreeRange trees, double* sums) const;
+  void add(const std::uint64_t* cells, std::size_t rows, TreesToWalk trees, double* sums) const;
   // Writes rows × trees positions among each tree's nodes.
   void find_leaves(const std::uint64_t* cells, std::size_t rows, std::int32_t* leaves) const;
 

@@ -41,7 +41,7 @@ struct DecodedRow {
 // Some rows in some trees, walked to their leaves. Pair i is row i % rows in tree i / rows.
 class Flight {
  public:
-  Flight(const Walker& walker, const std::uint64_t* cells, std::size_t rows, TreeRange trees)
+  Flight(const Walker& walker, const std::uint64_t* cells, std::size_t rows, TreesToWalk trees)
       : walker_(walker), cells_(cells), rows_(rows), trees_(trees) {
     board();
     std::size_t count = rows * (trees.last - trees.first);
@@ -140,7 +140,7 @@ class Flight {
   const Walker& walker_;
   const std::uint64_t* cells_;
   std::size_t rows_;
-  TreeRange trees_;
+  TreesToWalk trees_;
   // Of the pairs still walking: the node, where the row's cells start, and the pair's number.
   HWY_ALIGN Lanes at_;
   Lanes row_;
@@ -152,12 +152,12 @@ class Flight {
 // Calls visit(trees, first row, rows, their leaves by tree), so that each row meets the trees in order. Many
 // rows go through one tree at a time, and few rows through many.
 template <class Visit>
-HWY_INLINE void walk_all(const Walker& walker, const std::uint64_t* cells, std::size_t rows, TreeRange trees,
-                         const Visit& visit) {
+HWY_INLINE void walk_all(const Walker& walker, const std::uint64_t* cells, std::size_t rows,
+                         TreesToWalk trees, const Visit& visit) {
   if (rows == 0) return;
   const std::size_t together = std::max<std::size_t>(1, kPairs / rows);
   for (std::size_t first = trees.first; first < trees.last; first += together) {
-    TreeRange group{first, std::min(trees.last, first + together)};
+    TreesToWalk group{first, std::min(trees.last, first + together)};
     for (std::size_t row = 0; row < rows; row += kPairs) {
       const std::size_t count = std::min(kPairs, rows - row);
       if (trees.starts != nullptr) group.starts = trees.starts + (first - trees.first) * rows + row;
@@ -186,7 +186,7 @@ HWY_INLINE void add_tree(const Walker& walker, std::size_t position, const std::
 }
 
 // One row's plain leaves. With one output, the sum stays in a register.
-HWY_INLINE void add_row(const Walker& walker, TreeRange trees, const std::uint32_t* at, double* sums) {
+HWY_INLINE void add_row(const Walker& walker, TreesToWalk trees, const std::uint32_t* at, double* sums) {
   const WalkNode* nodes = walker.nodes.data();
   const std::span leaves(at, trees.last - trees.first);
   if (walker.model.outputs() == 1) {
@@ -199,9 +199,9 @@ HWY_INLINE void add_row(const Walker& walker, TreeRange trees, const std::uint32
   for (const std::uint32_t leaf : leaves) sums[*output++] += std::bit_cast<double>(nodes[leaf].key);
 }
 
-void add_leaves(const Walker& walker, const std::uint64_t* cells, std::size_t rows, TreeRange trees,
+void add_leaves(const Walker& walker, const std::uint64_t* cells, std::size_t rows, TreesToWalk trees,
                 double* sums) {
-  const auto add = [&](TreeRange group, std::size_t first, std::size_t count, const std::uint32_t* at)
+  const auto add = [&](TreesToWalk group, std::size_t first, std::size_t count, const std::uint32_t* at)
                        HWY_ATTR {
                          if (rows == 1 && walker.has_plain_leaves) return add_row(walker, group, at, sums);
                          for (std::size_t tree = group.first; tree < group.last; ++tree, at += count)
@@ -213,7 +213,7 @@ void add_leaves(const Walker& walker, const std::uint64_t* cells, std::size_t ro
 
 void write_leaves(const Walker& walker, const std::uint64_t* cells, std::size_t rows, std::int32_t* leaves) {
   const std::size_t trees = walker.roots.size();
-  const auto write = [&](TreeRange group, std::size_t first, std::size_t count, const std::uint32_t* at) {
+  const auto write = [&](TreesToWalk group, std::size_t first, std::size_t count, const std::uint32_t* at) {
     for (std::size_t tree = group.first; tree < group.last; ++tree) {
       for (std::size_t row = first; row < first + count; ++row)
         leaves[row * trees + tree] = static_cast<std::int32_t>(*at++ - walker.roots[tree]);
@@ -261,7 +261,7 @@ void Walker::encode(const ReadCells& read, std::size_t begin, std::size_t rows, 
   HWY_DYNAMIC_DISPATCH(encode_rows)(*this, read, begin, rows, cells);
 }
 
-void Walker::add(const std::uint64_t* cells, std::size_t rows, TreeRange trees, double* sums) const {
+void Walker::add(const std::uint64_t* cells, std::size_t rows, TreesToWalk trees, double* sums) const {
   HWY_DYNAMIC_DISPATCH(add_leaves)(*this, cells, rows, trees, sums);
 }
 

@@ -66,6 +66,9 @@ MODELS = {
     "softmax": (hb.BoostingClassifier(n_estimators=5, interaction_depth=4), three_classes),
     "counts": (hb.BoostingRegressor(exposure="years", n_estimators=10), lambda y: np.round(y**2)),
     "1100 trees": (hb.BoostingRegressor(n_estimators=1100, interaction_depth=1), np.asarray),
+    "multiway": (hb.TreeClassifier(splits="multiway", prune="none"), three_classes),
+    "oblique": (hb.TreeRegressor(splits="oblique", prune="none", max_depth=5), np.asarray),
+    "model tree": (hb.TreeRegressor(leaves="linear", prune="none", max_depth=2), np.asarray),
 }
 
 
