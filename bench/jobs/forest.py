@@ -31,7 +31,7 @@ def skip_if_long(trial: Trial) -> None:
 def fit_and_score(trial: Trial, classifier, regressor, X, X_test, **settings):
     table = trial.table
     estimator = classifier if table.classes else regressor
-    settings |= {
+    defaults = {
         "n_estimators": tree_count(trial),
         "max_features": features_per_split(table),
         "min_samples_leaf": 1,
@@ -39,6 +39,7 @@ def fit_and_score(trial: Trial, classifier, regressor, X, X_test, **settings):
         "random_state": 0,
         "verbose": False,
     }
+    settings = defaults | settings
     model = trial.time(lambda: estimator(**settings).fit(X, table.train.y, sample_weight=table.train.weight))
     trial.score_model(model, X_test, CLASS_LOSS)
     return model
@@ -77,7 +78,7 @@ def onedal(trial: Trial) -> None:
         trial.skip("it handed the work to scikit-learn")
 
 
-def ydf(trial: Trial) -> None:
+def ydf(trial: Trial, **settings) -> None:
     skip_if_long(trial)
     import ydf
 
@@ -93,13 +94,13 @@ def ydf(trial: Trial) -> None:
         label="y",
         weights=None if table.train.weight is None else "weight",
         task=ydf.Task.CLASSIFICATION if table.classes else ydf.Task.REGRESSION,
-        num_trees=tree_count(trial),
         num_candidate_attributes=features_per_split(table),
         max_depth=-1,
         min_examples=1,
         winner_take_all=False,
         compute_oob_performances=False,
         num_threads=trial.threads,
+        **{"num_trees": tree_count(trial)} | settings,
     )
     model = trial.time(lambda: learner.train(train))
     predictions = model.predict(test)

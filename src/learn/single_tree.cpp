@@ -17,6 +17,12 @@
 namespace hornbeam {
 namespace {
 
+ExactSettings settings_for(const TrainingSet& set, const Parameters& parameters) {
+  if (parameters.leaves == Leaves::constant) return set.settings(parameters);
+  RowStore store;
+  return on_residuals(set.settings(parameters), set.table, set.targets.values, set.all_rows(store));
+}
+
 // Grows full trees, with every node's statistics and λ. Each thread has its own.
 class TreeMaker {
  public:
@@ -24,7 +30,7 @@ class TreeMaker {
       : set_(set),
         parameters_(parameters),
         executor_(executor),
-        grower_(set.table, set.settings(parameters), executor) {}
+        grower_(set.table, settings_for(set, parameters), executor) {}
 
   Tree on_all_rows() { return grow(set_.all_rows(store_)); }
   Tree on(std::span<const std::uint32_t> rows) { return grow(set_.weighted_rows(rows, store_)); }
@@ -51,7 +57,7 @@ class TreeMaker {
     if (rows.weights == nullptr)
       limits.min_samples_split = std::max(limits.min_samples_split, fewest_to_split(rows));
     return with_linear_leaves(grow_within_limits(grower_, rows, limits, estimation, limits.random_state),
-                              estimation, set_.table, executor_);
+                              set_.table, set_.targets.values, executor_);
   }
 
   const TrainingSet& set_;

@@ -141,9 +141,12 @@ ExactSettings TrainingSet::settings(const Parameters& parameters) const {
   settings.gain_ratio = parameters.criterion == Criterion::gain_ratio;
   if (parameters.learner == Learner::tree) return settings;
   constexpr double kRegressionShare = 0.5;
+  // Trees that choose among few features scatter more than the targets do. Averaging hides that, but it would
+  // make prediction intervals too wide.
+  const double default_share = parameters.quantiles ? 1 : kRegressionShare;
   settings.shuffle_features = true;
   settings.features_per_node =
-      resolve_amount(parameters.max_features, table.columns.size(), kRegressionShare, "max_features");
+      resolve_amount(parameters.max_features, table.columns.size(), default_share, "max_features");
   return settings;
 }
 

@@ -39,9 +39,9 @@ def shared():
 def shared_table(shared):
     """shared_table("iris") reads one of the small public tables."""
 
-    def read(name):
+    def read(name, **options):
         path = shared / "data" / f"{Path(name).stem}.csv"
-        return pd.read_csv(path, keep_default_na=False, na_values=[""])
+        return pd.read_csv(path, keep_default_na=False, na_values=[""], **options)
 
     return read
 
@@ -52,9 +52,9 @@ def reference(shared, shared_table):
 
     def load(name):
         case = json.loads((shared / "reference" / f"{name}.json").read_text())
-        table = shared_table(case["data"])
+        table = shared_table(case["data"], dtype=dict.fromkeys(case["levels"] or {}, str))
         for column, levels in (case["levels"] or {}).items():
-            table[column] = pd.Categorical(table[column].map(str, na_action="ignore"), categories=levels)
+            table[column] = pd.Categorical(table[column], categories=levels)
         return case, table[case["features"]], table[case["target"]]
 
     return load

@@ -37,6 +37,7 @@ const std::uint32_t* NodeSearch::sides(const NodeRows& rows, const Projection& p
 }
 
 double NodeSearch::search(const NodeRows& rows, const OpenNode& open, Heritage& heritage, Candidate& best) {
+  if (settings_.rewrite_values) settings_.rewrite_values(rows, columns_);
   const Score score = settings_.score;
   const double gain = search_by(score, rows, open, heritage, best);
   if (score == Score::newton) {

@@ -3,12 +3,15 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include "criterion/node_rows.h"
 #include "split/cut.h"
 
 namespace hornbeam {
+
+class Columns;
 
 struct ExactSettings {
   Score score = Score::squared_error;
@@ -23,6 +26,8 @@ struct ExactSettings {
   bool gain_ratio = false;  // C4.5 chooses among the features; the score is entropy
   // Above this depth, an oblique split may be chosen for what its children's splits will gain.
   std::uint32_t look_ahead_depth = 0;
+  // If set, it may rewrite a node's values before the node is searched. Any thread may call it.
+  std::function<void(const NodeRows&, const Columns&)> rewrite_values;
 
   // For the Newton score.
   double l2 = 0;
