@@ -108,8 +108,8 @@ TABLES = {
 JOBS = [
     Job(
         "multiway",
-        "C4.5 on 50,000 rows, without categories of more than 100 levels. J48 is spared its subtree raising and "
-        "the start of Java, and uses one thread.",
+        "C4.5 on 50,000 rows, without categories of more than 100 levels. J48 is spared its subtree raising "
+        "and the start of Java, and uses one thread.",
         partial(
             hornbeam_tree, splits="multiway", criterion="gain_ratio", prune="pessimistic", min_samples_leaf=2
         ),
@@ -130,8 +130,8 @@ JOBS = [
     ),
     Job(
         "oblique-forest",
-        "A forest of 12 trees with sparse random projections, on 50,000 rows, without categories of more than 100 "
-        "levels. YDF is held to as many candidates a node as ours.",
+        "A forest of 12 trees with sparse random projections, on 50,000 rows, without categories of more "
+        "than 100 levels. YDF is held to as many candidates a node as ours.",
         hornbeam_oblique,
         peers={"YDF": ydf_oblique},
         target=(3, 3),

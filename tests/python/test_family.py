@@ -34,7 +34,7 @@ def table_for(estimator, rows):
     rng = np.random.default_rng(0)
     X = pd.DataFrame(rng.standard_normal((rows, 4)), columns=list("abcd"))
     X = X.assign(d=X.d.round(), kind=rng.choice(list("pqrst"), rows), flag=rng.choice(["on", "off"], rows))
-    y = X.a + X.b + X.kind.map(dict(p=0, q=1, r=-1, s=2, t=0)) + rng.standard_normal(rows) / 2
+    y = X.a + X.b + X.kind.map({"p": 0, "q": 1, "r": -1, "s": 2, "t": 0}) + rng.standard_normal(rows) / 2
     y = np.digitize(y, [-0.5, 1]) if "Classifier" in estimator.__name__ else y.to_numpy()
     X.loc[[3, 4], "a"], X.loc[[4, 5], "b"] = np.inf, -np.inf
     return X.mask(rng.random(X.shape) < 0.04), y, rng.integers(1, 4, rows)

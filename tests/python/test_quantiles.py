@@ -25,7 +25,7 @@ def test_ninety_percent_intervals_cover_ninety_percent_of_housing(shared):
 
 @pytest.mark.parametrize("leaf_rows", [1, 10, 200])
 def test_quantiles_never_cross_and_average_to_the_prediction(leaf_rows):
-    """Each tree's vote is shared evenly in its leaf, so the distribution's mean is the forest's prediction."""
+    """Each tree's vote is shared evenly in its leaf, so the distribution's mean is the prediction."""
     X, y = widening(1000)
     forest = hb.ForestRegressor(quantiles=True, n_estimators=10, min_samples_leaf=leaf_rows).fit(X, y)
     quantiles = forest.predict_quantiles(X[:8], (np.arange(4000) + 0.5) / 4000)
