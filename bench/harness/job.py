@@ -31,9 +31,11 @@ class Job:
     title: str  # says the settings, since it heads the results
     hornbeam: Contender
     peers: Mapping[str, Contender]
-    target: tuple[float, float]  # times the fastest peer: the geometric mean, and the worst case
+    target: tuple[float, float] | None  # times the fastest peer: the geometric mean, and the worst case
     beside: Mapping[str, Contender] = field(default_factory=dict)  # shown, but not in the ratio
     limits: Sequence[Limit] = ()
+    # Our loss as a share of each peer's, in the geometric mean. With this, every table's time counts.
+    loss_target: float | None = None
     generated: Mapping[str, Callable[[], Table]] | None = None  # in place of the usual generated tables
     prepare: Callable[[Table], Table | None] = lambda table: table  # None leaves the table out
     max_cells: int | None = None  # training rows are dropped down to this many cells, except with --full

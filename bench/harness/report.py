@@ -39,8 +39,14 @@ class Outcome:
         """Whether there is a ratio, and it was not bought with a higher loss."""
         if self.ratio is None:
             return False
+        if self.job.loss_target:
+            return True
         ours, theirs = (self.results[name].findings.loss for name in (OURS, self.fastest_peer))
         return theirs is None or (ours is not None and ours <= LOSS_TOLERANCE * theirs)
+
+    def loss_share(self, peer: str) -> float | None:
+        ours, theirs = self.result(OURS), self.result(peer)
+        return ours.findings.loss / theirs.findings.loss if ours and theirs else None
 
     def share(self, limit: Limit) -> float | None:
         results = [self.result(OURS), self.result(limit.peer)]
@@ -119,9 +125,21 @@ def _limit_summary(limit: Limit, shares: dict[str, float]) -> str:
     )
 
 
+def _loss_summary(peer: str, target: float, shares: dict[str, float]) -> str:
+    mean, worst = statistics.geometric_mean(shares.values()), max(shares, key=shares.get)
+    return (
+        f"- Loss as a share of {peer}'s, over {len(shares)} tables: geometric mean **{mean:.3f}** "
+        f"(target {target:g}: {_verdict(mean <= target)}), worst case {shares[worst]:.3f} on {worst}."
+    )
+
+
 def summary(job: Job, outcomes: list[Outcome]) -> list[str]:
     lines = []
-    if ratios := {outcome.table: outcome.ratio for outcome in outcomes if outcome.counts}:
+    for peer in job.peers if job.loss_target else ():
+        if shares := {o.table: share for o in outcomes if (share := o.loss_share(peer)) is not None}:
+            lines.append(_loss_summary(peer, job.loss_target, shares))
+    ratios = {outcome.table: outcome.ratio for outcome in outcomes if outcome.counts}
+    if ratios and job.target:
         lines.append(_speed_summary(job, ratios))
     if worse := [outcome.table for outcome in outcomes if outcome.ratio and not outcome.counts]:
         lines.append(f"- Not counted, as our loss is over 2% above that peer's: {', '.join(worse)}.")
