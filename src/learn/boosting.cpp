@@ -12,7 +12,7 @@
 namespace hornbeam {
 namespace {
 
-// Models that are boosted side by side, one for each fold, and judged by their pooled losses.
+// Models that are boosted side by side, one for each fold or refit, and judged by their pooled losses.
 class Panel {
  public:
   // There is a list of trees for each of the `roles`.
@@ -98,17 +98,16 @@ class Panel {
   std::size_t rounds_ = 0;
 };
 
-std::vector<RowRoles> all_rows(const BoostingRows& rows) {
-  std::vector<RowRoles> one;
-  one.push_back(roles_as_given(rows));
-  return one;
+std::vector<RowRoles> all_rows(const BoostingRows& rows, std::size_t models) {
+  std::vector<RowRoles> roles(models, roles_as_given(rows));
+  return roles;
 }
 
 // The models that choose the number of rounds. There are none if that is given, or nothing can be held out.
 std::vector<RowRoles> testing_roles(const BoostingProblem& problem, const FitOptions& options) {
   const BoostingRows& rows = problem.rows;
   if (problem.plan.stopping == Stopping::never) return {};
-  if (problem.plan.stopping == Stopping::validation_rows) return all_rows(rows);
+  if (problem.plan.stopping == Stopping::validation_rows) return all_rows(rows, 1);
   if (problem.plan.stopping == Stopping::hold_out) {
     return random_hold_out(rows, problem.parameters, problem.plan.hold_out_share, problem.cluster);
   }
@@ -140,35 +139,40 @@ Model fit_boosting(const Dataset& data, const Parameters& parameters, const FitO
   Model model(parameters);
   model.schema = share.schema;
   Executor executor(parameters.n_jobs, options.monitor);
-  const BoostingProblem problem(data, share.schema, parameters, options, share.row_numbers, share.cluster,
-                                executor, model.record.notices);
+  BoostingProblem problem(data, share.schema, parameters, options, share.row_numbers, share.cluster, executor,
+                          model.record.notices);
   model.record.rows = problem.rows.whole_table;
   const Stopping stopping = problem.plan.stopping;
   const bool counted = parameters.n_estimators.rule == TreeCount::Rule::fixed;
   std::vector<RowRoles> roles = testing_roles(problem, options);
   BoostingJournal own_journal;
   BoostingJournal& journal = share.journal != nullptr ? *share.journal : own_journal;
-  journal.resize(roles.size() + 1);
+  const std::size_t refits = problem.plan.refits;
+  journal.resize(roles.size() + refits);
 
   std::size_t rounds = counted ? problem.plan.most_rounds : 1;
   if (!roles.empty()) {
-    const bool folded = stopping == Stopping::folds_averaged || stopping == Stopping::folds_then_refit;
+    const bool folded = stopping == Stopping::folds_then_refit;
     executor.begin_stage(folded ? "Boosting folds" : "Boosting", counted ? rounds : 0);
     Panel panel(problem, std::move(roles), journal);
     rounds = panel.advance_to_best();
     record(panel.curve(folded ? Sample::cross_validated : Sample::validation), rounds, model.record);
-    if (!folded) record(panel.curve(Sample::training), rounds, model.record);
-    // This pools the fold models' losses on their own rows, so it is no figure of their average.
-    if (stopping == Stopping::folds_averaged) model.record.curves.push_back(panel.curve(Sample::training));
-    if (stopping != Stopping::folds_then_refit) {
+    if (!folded) {
+      record(panel.curve(Sample::training), rounds, model.record);
       panel.write(rounds, share.journal != nullptr, model);
       return model;
     }
   }
   executor.begin_stage("Boosting", rounds);
-  Panel panel(problem, all_rows(problem.rows), std::span(journal).last(1));
+  problem.plan.learning_rate = problem.plan.refit_learning_rate;
+  Panel panel(problem, all_rows(problem.rows, refits), std::span(journal).last(refits));
   panel.advance(rounds);
-  record(panel.curve(Sample::training), rounds, model.record);
+  if (refits == 1) {
+    record(panel.curve(Sample::training), rounds, model.record);
+  } else {
+    // This pools the losses of the models, so it is no figure of their average.
+    model.record.curves.push_back(panel.curve(Sample::training));
+  }
   panel.write(rounds, share.journal != nullptr, model);
   return model;
 }

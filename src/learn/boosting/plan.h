@@ -17,13 +17,13 @@ enum class Stopping : std::uint8_t {
   validation_rows,
   hold_out,
   folds_then_refit,
-  folds_averaged,
 };
 
 struct TableFacts {
   std::uint64_t rows = 0;  // that have any weight
   std::size_t features = 0;
-  bool many_levels = false;  // in any category
+  std::size_t many_levelled = 0;  // categories of hundreds of levels
+  std::size_t classes = 0;
   // What one ordinary row weighs. Defaults that are amounts of weight are multiples of it.
   double typical_weight = 1;
 };
@@ -36,9 +36,14 @@ struct BoostingPlan {
   std::uint32_t patience = 0;
   double tolerance = 0;
 
+  // After the folds, so many models are fitted to all rows at this rate, and averaged.
+  std::uint32_t refits = 1;
+  double refit_learning_rate = 0;
+
   double learning_rate = 0;
   double subsample = 1;
   double feature_share = 1;
+  double random_cut_share = 0;
   std::uint32_t max_leaves = 0;
   std::uint32_t min_leaf_rows = 1;
   double l2 = 0;

@@ -118,10 +118,11 @@ BoostingProblem::BoostingProblem(const Dataset& data, const Schema& schema, cons
     rows.append(checked_targets(*options.validation, schema, parameters, cluster != nullptr));
   }
   rows.take_stock(Team(1, executor, cluster).member(0));
-  const bool many_levels = std::ranges::any_of(
+  const auto many_levelled = std::ranges::count_if(
       schema.features, [](const Feature& feature) { return feature.levels.size() > kMostByteBins; });
   plan = make_plan(parameters, options,
-                   {rows.with_weight, schema.features.size(), many_levels, rows.typical_weight});
+                   {rows.with_weight, schema.features.size(), static_cast<std::size_t>(many_levelled),
+                    schema.classes.size(), rows.typical_weight});
   if (!parameters.l2_regularization && plan.l2 > 0) plan.l2 *= hessian_scale(*this);
   executor.begin_stage("Binning", 0);
   if (parameters.max_bins) binned.emplace(bin_tables(*this));

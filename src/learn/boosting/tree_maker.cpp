@@ -164,6 +164,7 @@ TreeRules tree_rules(const BoostingProblem& problem, double total_weight) {
                resolve_amount(problem.parameters.max_features, features, plan.feature_share, "max_features"),
            .directions = problem.directions,
            .level_rules = plan.level_rules,
+           .random_cut_share = plan.random_cut_share,
            .max_depth = limits.max_depth,
            .max_leaves = limits.max_leaves,
            .min_rows_to_split = limits.min_rows_to_split}};

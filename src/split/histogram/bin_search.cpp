@@ -3,6 +3,7 @@
 #include <hwy/contrib/sort/vqsort.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 
@@ -98,6 +99,7 @@ class NodeSearch {
   }
 
   BinCandidate run(std::uint16_t* levels) {
+    const bool at_random = query_.random_cut_share > 0 && draw(0) < query_.random_cut_share;
     for (std::size_t i = 0; i < slice_.features.size(); ++i) {
       const auto index = static_cast<std::uint32_t>(slice_.first + i);
       if (!query_.chosen.empty() && query_.chosen[index] == 0) continue;
@@ -106,7 +108,12 @@ class NodeSearch {
         search_levels(feature, index, levels);
       } else {
         const int direction = query_.directions.empty() ? 0 : query_.directions[feature.feature];
-        improve(index, BinCuts{planes_of(feature), feature.bins.count, all_, all_weight_, gain_, direction});
+        if (at_random) {
+          try_random_cut(feature, index, direction);
+        } else {
+          improve(index,
+                  BinCuts{planes_of(feature), feature.bins.count, all_, all_weight_, gain_, direction});
+        }
       }
     }
     if (best_.gain == Cut::kNone) return best_;
@@ -150,6 +157,31 @@ class NodeSearch {
     return true;
   }
 
+  // From 0 up to 1, and the same however the features are sliced.
+  double draw(std::uint64_t stream) const {
+    constexpr std::uint64_t kCutKey = 0x63757473;
+    return static_cast<double>(subkey(query_.key ^ kCutKey, stream) >> 11) * 0x1p-53;
+  }
+
+  // The bins up to the cut and those after it are searched as two groups, so missing values can join either.
+  void try_random_cut(const BinnedFeature& feature, std::uint32_t index, int direction) {
+    const Planes planes = planes_of(feature);
+    const std::span rows(planes.rows, feature.bins.count);
+    if (rows.back() == 0) return;
+    const auto first = static_cast<std::uint32_t>(std::ranges::upper_bound(rows, 0) - rows.begin());
+    const auto last = static_cast<std::uint32_t>(std::ranges::lower_bound(rows, rows.back()) - rows.begin());
+    const std::array bins{first + static_cast<std::uint32_t>(draw(1 + index) * (last - first)), last};
+    const auto pick = [&](const std::int32_t* plane, std::size_t place) {
+      std::int32_t* picked = scratch_.planes.data() + place * feature.width;
+      std::ranges::transform(bins, picked, [&](std::uint32_t bin) { return plane[bin]; });
+      return picked;
+    };
+    const Planes groups{pick(planes.residuals, 0), pick(planes.hessians, 1), pick(planes.rows, 2),
+                        pick(planes.weights, 3)};
+    if (improve(index, BinCuts{groups, bins.size(), all_, all_weight_, gain_, direction}))
+      best_.cut = bins[best_.cut];
+  }
+
   // Where the node leaves bins empty, the cut moves to the middle of the gap. One that only sets the missing
   // values apart has every value on its left.
   void place_threshold(const BinnedFeature& feature) {
@@ -164,16 +196,21 @@ class NodeSearch {
   }
 
   float level_cost(const BinnedFeature& feature) const {
-    return feature.many_levels ? static_cast<float>(query_.level_rules.cost * query_.chance_gain) : 0;
+    const LevelRules& rules = query_.level_rules;
+    // Two levels offer no choice of split, and so no luck.
+    const double few_cost = feature.bins.count > 2 ? rules.few_cost_per_level * feature.bins.count : 0;
+    return static_cast<float>((feature.many_levels ? rules.cost : few_cost) * query_.chance_gain);
   }
 
   // For each level that takes part, a word that sorts by its step and holds its bin in the low bits.
   std::size_t make_keys(const BinnedFeature& feature, const Planes& planes, std::uint32_t bin_mask) {
     constexpr D d;
-    const LevelRules rules = feature.many_levels ? query_.level_rules : LevelRules();
+    const LevelRules rules = feature.many_levels
+                                 ? query_.level_rules
+                                 : LevelRules{.smoothing_rows = query_.level_rules.few_smoothing_rows};
     const auto mean = hn::Set(d, static_cast<float>(static_cast<double>(all_.residual) / all_.hessian));
     const auto smoothing = hn::Set(d, static_cast<float>(rules.smoothing_rows * all_.hessian / all_.rows));
-    const auto cost = hn::Set(d, level_cost(feature));
+    const auto cost = hn::Set(d, feature.many_levels ? level_cost(feature) : 0);
     std::size_t count = 0;
     for (std::uint32_t bin = 0; bin < feature.bins.count; bin += hn::Lanes(d)) {
       const auto present =

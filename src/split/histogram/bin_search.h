@@ -31,6 +31,9 @@ struct LevelRules {
   double smoothing_rows = 0;  // levels are ordered as if each had so many more rows at the node's mean
   // What each level that a split lists takes off its gain, in multiples of what one level gains by chance.
   double cost = 0;
+  // A category of few levels has only these two: its smoothing, and a cost that grows with each level it has.
+  double few_smoothing_rows = 0;
+  double few_cost_per_level = 0;
 };
 
 struct BinCandidate {
@@ -56,6 +59,7 @@ struct BinQuery {
   NewtonNode node;  // but for its sums
   LeafMinimums minimums;
   LevelRules level_rules;
+  double random_cut_share = 0;  // of the nodes, in which each numeric feature offers one random cut
   double chance_gain = 0;
   std::uint64_t key = 0;
   std::span<const std::uint8_t> chosen;  // for each of the table's features; empty for all

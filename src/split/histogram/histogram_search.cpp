@@ -157,6 +157,7 @@ BinCandidate HistogramSearch::scan(const BinNode& node, std::uint16_t* levels) {
                        .node = node.newton({}, settings_),
                        .minimums = {settings_.minimums.rows, settings_.minimums.weight / weight_unit_},
                        .level_rules = settings_.level_rules,
+                       .random_cut_share = settings_.random_cut_share,
                        .chance_gain = node.scale.chance_gain,
                        .key = node.key,
                        .chosen = chosen_,

@@ -28,6 +28,7 @@ struct HistogramSettings {
   std::size_t features_per_node = 0;
   std::vector<int> directions;  // of monotone constraints, by feature of the schema; empty without any
   LevelRules level_rules;
+  double random_cut_share = 0;
 
   bool by_rows = true;
   // How many nodes are divided at once, the likeliest ones ahead of the grower's asking. That changes no

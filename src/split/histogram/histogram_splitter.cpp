@@ -78,7 +78,9 @@ OpenNode HistogramSplitter::start(const Gradients& gradients, std::uint64_t key)
   const std::size_t first = shard_.begin;
   const double* hessians = gradients.hessians != nullptr ? gradients.hessians + first : nullptr;
   pack(root.scale, gradients.residuals + first, hessians, shard_.size(), packed_.cells.data() + first);
-  if (std::ranges::any_of(table_.features(), &BinnedFeature::many_levels)) {
+  const bool all_levels_pay = settings_.level_rules.few_cost_per_level > 0;
+  if (std::ranges::any_of(table_.features(),
+                          all_levels_pay ? &BinnedFeature::categorical : &BinnedFeature::many_levels)) {
     measure_chance_gain({gradients.residuals + first, shard_.size()}, gradients.hessian_size, member_,
                         root.scale);
   }
