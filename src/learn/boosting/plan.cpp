@@ -66,8 +66,12 @@ BoostingPlan plain_recipe() {
 void add_randomness(const TableFacts& facts, BoostingPlan& plan) {
   const bool small = facts.rows <= kMostRowsOfSmallTable;
   const auto features = static_cast<double>(facts.features);
-  plan.subsample = 0.8;
-  if (features > 3) plan.feature_share = small ? std::clamp(3 / features, 0.35, 0.5) : 0.5;
+  const bool middling = !small && facts.rows <= kMostRowsForFolds;
+  plan.subsample = middling ? 0.9 : 0.8;
+  const double feature_share = small      ? std::clamp(3 / features, 0.35, 0.5)
+                               : middling ? std::clamp(24 / features, 0.5, 0.8)
+                                          : 0.5;
+  if (features > 3) plan.feature_share = feature_share;
   plan.random_cut_share = small                             ? 0.75
                           : facts.rows <= 10'000            ? 0.5
                           : facts.rows <= kMostRowsForFolds ? 0.25
@@ -83,8 +87,8 @@ BoostingPlan accurate_recipe(Loss loss, const TableFacts& facts) {
   const bool many_classes = facts.classes > 2;
   BoostingPlan plan = plain_recipe();
   // Each class costs a tree a round, and so more classes take longer strides.
-  const double class_rate = std::min(0.25, 0.05 * std::sqrt(static_cast<double>(facts.classes)));
-  plan.learning_rate = std::max(large ? 0.1 : 0.07, class_rate);
+  const double class_rate = std::min(0.25, 0.02 + 0.01 * static_cast<double>(facts.classes));
+  plan.learning_rate = std::max(large ? 0.1 : 0.05, class_rate);
   if (!large) plan.tolerance = facts.classes > 0 ? 1e-3 : loss == Loss::squared_error ? 3e-4 : plan.tolerance;
   const double leaves = std::sqrt(static_cast<double>(facts.rows)) / (many_classes ? 2.5 : 4);
   plan.max_leaves = static_cast<std::uint32_t>(std::clamp(leaves, 10.0, 63.0));
