@@ -115,6 +115,10 @@ std::span<const LevelMatcher> Engine::matchers() const {
   });
 }
 
+std::span<const Clock> Engine::clocks() const {
+  return clocks_.get([&] { return find_clocks(model_); });
+}
+
 void Engine::score(std::size_t rows, const ReadCells& read, const PredictOptions& options,
                    const TakeScores& take) const {
   const auto run = [&](std::size_t most_rows, double nanoseconds, const auto& add) {

@@ -11,6 +11,7 @@
 
 #include "base/lazy.h"
 #include "hornbeam/predict.h"
+#include "predict/clocks.h"
 #include "predict/rows.h"
 #include "predict/sweep.h"
 #include "predict/walker.h"
@@ -34,7 +35,8 @@ class Engine {
   const Walker& walker(const PredictOptions& options) const;
   const std::vector<std::vector<std::uint32_t>>& leaf_numbers() const;  // of each tree
   std::span<const LevelMatcher> matchers() const;                       // for each feature
-                                                                        // Rough, for the walker.
+  std::span<const Clock> clocks() const;
+  // Rough, for the walker.
   double nanoseconds_a_row() const { return walk_nanoseconds_; }
 
  private:
@@ -48,6 +50,7 @@ class Engine {
   mutable std::atomic<std::size_t> rows_without_walker_ = 0;
   mutable std::atomic<std::size_t> rows_without_crowns_ = 0;
   Lazy<std::vector<LevelMatcher>> matchers_;
+  Lazy<std::vector<Clock>> clocks_;
   Lazy<Walker> walker_;
   Lazy<std::optional<ByteSweep>> sweep_;
   Lazy<std::optional<ByteSweep>> crowns_;

@@ -18,8 +18,10 @@ std::size_t divide_up(std::size_t a, std::size_t b) { return (a + b - 1) / b; }
 
 BoundTable bind_table(const Table& table, const Predictor& predictor, const PredictOptions& options) {
   Notices unheard;
-  return {table, predictor.model().schema, options.notices != nullptr ? *options.notices : unheard,
-          predictor.engine().matchers()};
+  BoundTable bound(table, predictor.model().schema, options.notices != nullptr ? *options.notices : unheard,
+                   predictor.engine().matchers());
+  check_clocks(bound, predictor.engine().clocks());
+  return bound;
 }
 
 std::vector<bool> features_used(const Model& model) {

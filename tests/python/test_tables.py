@@ -70,6 +70,19 @@ def test_text_in_a_frame_is_judged_like_text_in_a_file(table):
     assert fit_frame(texts, table["y"]).to_text() == fit_frame(X, table["y"]).to_text()
 
 
+@pytest.mark.parametrize("trained", ["2024-03-1{}", "1{}:30"])
+def test_a_time_of_day_and_a_date_do_not_stand_for_each_other(run, tmp_path, trained):
+    rows = "".join(f"{trained.format(i % 10)},{i % 10 + 0.5}\n" for i in range(40))
+    (tmp_path / "train.csv").write_text("when,y\n" + rows)
+    run("tree", "train.csv", "--target", "y", "--prune", "none", "-o", "model.hb")
+    assert len(scores(run, "train.csv")) == 40
+    (tmp_path / "new.csv").write_text("when\n2024-03-12\n12:30\n")
+    done = run("predict", "model.hb", "new.csv", status=None)
+    assert done.returncode != 0
+    assert "column 'when'" in done.stderr
+    assert f"line {2 if ':' in trained else 3} of new.csv" in done.stderr
+
+
 def test_dates_print_as_dates(run, tmp_path, table):
     model, _ = fit_file(run, tmp_path, table.to_csv(index=False), "--max-depth", "1")
     assert "2022-0" in model.to_text()
