@@ -66,6 +66,21 @@ std::vector<std::string> match_names(const NameIndex& index, const Schema& schem
   return absent;
 }
 
+// A file's second 'a' was trained on as 'a.1', so a table's second 'a' is that too. Callers may leave out the
+// cells of columns whose names no feature bears, so 'a' must be one.
+std::vector<std::string> names_as_trained(const Table& table, const Schema& schema) {
+  std::vector<std::string> names = names_of(table);
+  std::unordered_map<std::string_view, std::size_t> copies;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const std::string& name = table.columns[i].name;
+    const std::size_t copy = copies[name]++;
+    if (copy == 0 || std::ranges::count(schema.features, name, &Feature::name) == 0) continue;
+    std::string renamed = fmt::format("{}.{}", name, copy);
+    if (std::ranges::count(schema.columns, renamed) > 0) names[i] = std::move(renamed);
+  }
+  return names;
+}
+
 [[noreturn]] void fail_absent(const NameIndex& index, const Schema& schema,
                               std::span<const std::string> absent) {
   const std::unordered_set<std::string_view> trained(schema.columns.begin(), schema.columns.end());
@@ -155,13 +170,11 @@ std::vector<std::size_t> match_columns(const NameIndex& index, bool named, const
 }
 
 std::vector<std::size_t> match_columns(const Table& table, const Schema& schema, bool with_exposure) {
-  std::vector<std::size_t> positions = training_positions(schema, with_exposure);
-  bool in_place = table.named || table.columns.size() == schema.columns.size();
-  for (std::size_t i = 0; in_place && table.named && i < positions.size(); ++i)
-    in_place =
-        positions[i] < table.columns.size() && table.columns[positions[i]].name == needed_name(schema, i);
-  return in_place ? std::move(positions)
-                  : match_columns(NameIndex(table), table.named, schema, with_exposure);
+  // Only training's very columns need no index: any other could repeat the name of a feature.
+  const bool in_place = table.named ? std::ranges::equal(table.columns, schema.columns, {}, &Column::name)
+                                    : table.columns.size() == schema.columns.size();
+  if (in_place) return training_positions(schema, with_exposure);
+  return match_columns(NameIndex(names_as_trained(table, schema)), table.named, schema, with_exposure);
 }
 
 }  // namespace hornbeam

@@ -76,6 +76,18 @@ TEST_F(SchemaTest, OneColumnNeverStandsInForAnother) {
               HasSubstr("several columns named 'a'"));
 }
 
+TEST_F(SchemaTest, ARepeatedNameIsRefusedUnlessTrainingHadIt) {
+  const Column first = Column::numbers("a", {1});
+  const Column second = Column::numbers("a", {2});
+  EXPECT_THAT(error_of([&] { ask(train({first}), {first, second}); }),
+              HasSubstr("several columns named 'a'"));
+  const Schema both = train({first, Column::numbers("a.1", {0})});
+  EXPECT_EQ(ask(both, {first, second}), "a=1 a.1=2");
+  EXPECT_THAT(error_of([&] { ask(both, {first, second, second}); }), HasSubstr("several columns named 'a'"));
+  const Column other = Column::numbers("b", {3});
+  EXPECT_EQ(ask(train({first}), {first, other, other}), "a=1");
+}
+
 TEST_F(SchemaTest, LevelsDependOnTheirTextsAlone) {
   const Schema schema = train({Column::categories("t", {2, 0, 3}, {"oak", "unused", "ash", "elm"})});
   EXPECT_THAT(schema.features[0].levels, ElementsAre("ash", "elm", "oak"));
