@@ -161,7 +161,9 @@ WrittenDate read_day(Cursor& cursor) {
   }
   if (count == 2) return from_two_parts(parts[0], parts[1], marks[0]);
   if (count < 2 || (marks[2] == '\0' && !cursor.done())) return {};
-  return from_three_parts(parts[0], parts[1], parts[2], marks);
+  WrittenDate date = from_three_parts(parts[0], parts[1], parts[2], marks);
+  date.short_year = parts[0].digits != 4 && parts[2].digits != 4;
+  return date;
 }
 
 }  // namespace

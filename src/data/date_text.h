@@ -13,6 +13,7 @@ namespace hornbeam {
 // "2024-03-09T14:30:00+01:00", "9/3/24 2:30 PM", "9 Mar 2024", "March 9, 2024", "2024-03", "14:30".
 struct WrittenDate {
   std::array<std::optional<double>, 3> by_order;  // its value under each `DateOrder` that fits it
+  bool short_year = false;                        // of two digits, so its century is assumed
 
   std::optional<double> in(DateOrder order) const { return by_order[static_cast<std::size_t>(order)]; }
   // Without an order, a date has a value only if day and month cannot be confused.

@@ -53,6 +53,12 @@ void report_values(std::string_view name, const Survey& survey, const Notation& 
         fmt::format(" To read the column as categories, name it in {}.",
                     conventions.file.empty() ? "categorical_features" : "--categorical-features");
   }
+  if (notation.kind == ColumnKind::date && survey.has_short_years()) {
+    notices.push_back(
+        fmt::format("Column {} has years of two digits, which are read as 1969 to 2068. If any lies outside "
+                    "those, write all four digits.",
+                    quote(name)));
+  }
   if (notation.kind != ColumnKind::number) return;
   if (notation.unit == "%")
     notices.push_back(fmt::format("Column {} holds percentages, so 50% is read as 0.5.", quote(name)));

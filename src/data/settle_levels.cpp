@@ -178,8 +178,8 @@ SettledLevels settle_levels(std::string_view name, std::vector<std::string> text
                             std::span<const std::uint32_t> counts, const Survey& survey,
                             const Conventions& conventions, bool as_given, Notices& notices) {
   const bool file = !conventions.file.empty();
-  const bool among_values =
-      !survey.empty() && (survey.kind() != ColumnKind::category || survey.mostly_numbers());
+  const bool mostly_values = survey.mostly_numbers() || survey.mostly_dates();
+  const bool among_values = !survey.empty() && (survey.kind() != ColumnKind::category || mostly_values);
   Settler settler(std::move(texts), counts);
   const bool respelled = file && settler.normalise();
   settler.drop([&](std::string_view text) {
@@ -193,11 +193,12 @@ SettledLevels settle_levels(std::string_view name, std::vector<std::string> text
     settler.join_forms();
     if (!as_given) settler.join_cases(name, conventions, notices);
   }
-  if (!as_given && survey.mostly_numbers()) {
+  if (!as_given && mostly_values) {
     notices.push_back(
-        fmt::format("Column {} is mostly numbers, but has too many words to read them as missing, so "
+        fmt::format("Column {} is mostly {}, but has too many words to read them as missing, so "
                     "it is read as categories.{}",
-                    quote(name), file ? " Give --missing for each word that stands for no value." : ""));
+                    quote(name), survey.mostly_dates() ? "dates" : "numbers",
+                    file ? " Give --missing for each word that stands for no value." : ""));
   }
   SettledLevels settled = std::move(settler).finish();
   settled.dropped_na = dropped_na;

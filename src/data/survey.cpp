@@ -25,6 +25,7 @@ bool is_word(std::string_view unit) {
 std::optional<double> Notation::parse(std::string_view text, ParsedCells* evidence) const {
   if (kind == ColumnKind::date) {
     const auto date = parse_written_date(text);
+    if (evidence != nullptr && date && date->short_year) evidence->short_years = true;
     return date ? date->value(date_order) : std::nullopt;
   }
   if (const auto plain = decimal == '.' && unit != "%" ? parse_plain_number(text) : std::nullopt)
@@ -74,6 +75,7 @@ void Survey::add_values(const ParsedCells& parsed) {
   const std::size_t rows = parsed.rows;
   only_point_ += parsed.only_point;
   only_comma_ += parsed.only_comma;
+  short_years_ |= parsed.short_years;
   Tally& tally = given_kind_ == ColumnKind::date ? dates_ : numbers_by_unit_[""];
   tally = {tally.rows + rows, tally.texts + rows};
   rows_ += rows;
@@ -94,6 +96,7 @@ bool Survey::add_date(std::string_view text, std::size_t rows) {
   const auto date = parse_written_date(text);
   if (!date) return false;
   dates_ = {dates_.rows + rows, dates_.texts + 1};
+  short_years_ |= date->short_year;
   for (std::size_t order = 0; order < dates_against_.size(); ++order)
     dates_against_[order] += date->by_order[order] ? 0 : rows;
   if (!date->value(std::nullopt) && ambiguous_date_.empty()) ambiguous_date_ = text;

@@ -21,6 +21,7 @@ struct ParsedCells {
   std::size_t rows = 0;
   std::size_t only_point = 0;  // rows whose decimal mark can only be this
   std::size_t only_comma = 0;
+  bool short_years = false;
 };
 
 // How the values of one column are written.
@@ -31,7 +32,7 @@ struct Notation {
   std::optional<DateOrder> date_order;
 
   // Takes trimmed text. Gives nothing for a word, or for a value that this notation leaves ambiguous.
-  // Notes in `evidence` a number that can have only one decimal mark.
+  // Notes in `evidence` a number that can have only one decimal mark, and a year of two digits.
   std::optional<double> parse(std::string_view text, ParsedCells* evidence = nullptr) const;
 };
 
@@ -61,8 +62,10 @@ class Survey {
   // Numbers or dates if all but a few stray cells are.
   ColumnKind kind() const;
   bool empty() const { return rows_ == 0; }
-  // Most cells are numbers, though too few for `kind` to say so.
+  // Most cells are numbers, or dates, though perhaps too few for `kind` to say so.
   bool mostly_numbers() const;
+  bool mostly_dates() const { return dates_.rows * 2 > rows_; }
+  bool has_short_years() const { return short_years_; }
   // What the column's own cells prove, if anything.
   char decimal() const;
   std::optional<DateOrder> date_order() const;
@@ -94,6 +97,7 @@ class Survey {
   std::string ambiguous_number_;
   std::array<std::size_t, 3> dates_against_{};  // rows that each order does not fit
   std::string ambiguous_date_;
+  bool short_years_ = false;
 };
 
 }  // namespace hornbeam

@@ -30,7 +30,7 @@ CsvBatches::CsvBatches(const std::string& path, const Schema& schema, const std:
     state_->kept = names.find_all(keep);
   }
   for (const std::size_t position : state_->kept) state_->kept_names.push_back(names.names()[position]);
-  csv::plan_columns(state_->reader, state_->wanted);
+  csv::plan_columns(state_->reader, state_->wanted, names.try_find(schema.target));
 }
 
 CsvBatches::~CsvBatches() = default;
@@ -47,6 +47,11 @@ std::optional<CsvBatch> CsvBatches::next() {
   };
   if (!state_->reader.read_batch(keep)) return std::nullopt;
   batch.table = csv::take_table(state_->reader, state_->wanted);
+  for (std::vector<std::string>& cells : batch.kept) {
+    csv::close_gaps(std::span(cells), state_->reader.batch_totals());
+    cells.resize(cells.size() - state_->reader.batch_totals().size());
+  }
+  if (batch.table.rows() == 0) return next();  // it held only totals
   return batch;
 }
 

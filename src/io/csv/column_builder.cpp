@@ -168,6 +168,7 @@ RawColumn ColumnBuilder::take(std::span<const Stretch> stretches) {
     column.parsed.rows -= lane.empty_cells;
     column.parsed.only_point += lane.parsed.only_point;
     column.parsed.only_comma += lane.parsed.only_comma;
+    column.parsed.short_years |= lane.parsed.short_years;
     lane = {};
   }
   return column;

@@ -28,6 +28,7 @@ class ColumnBuilder {
   ColumnBuilder(std::size_t position, const Notation& notation, const Conventions& conventions,
                 std::size_t lanes);
 
+  std::size_t position() const { return position_; }
   // Keeps the first `used` rows. No lane may be filling meanwhile.
   void grow(std::size_t used, std::size_t capacity);
   void fill(std::size_t lane, const Chunk& chunk, std::span<const Record> records, std::size_t first_row);

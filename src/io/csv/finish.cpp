@@ -17,11 +17,11 @@ namespace {
 // One column on its way from cells to a `Column`.
 class Finisher {
  public:
-  Finisher(ColumnBuilder& builder, Wanted& wanted, const Reader& reader)
+  Finisher(ColumnBuilder& builder, RawColumn raw, Wanted& wanted, const Reader& reader)
       : builder_(builder),
         wanted_(wanted),
         conventions_(reader.conventions()),
-        raw_(builder.take(reader.stretches())),
+        raw_(std::move(raw)),
         survey_(take_survey()) {}
 
   const Survey& survey() const { return survey_; }
@@ -140,19 +140,22 @@ Request Wanted::request() const {
   return {position, as_levels || is_label ? std::optional(ColumnKind::category) : std::nullopt};
 }
 
-void plan_columns(Reader& reader, std::span<const Wanted> wanted) {
+void plan_columns(Reader& reader, std::span<const Wanted> wanted, std::optional<std::size_t> witness) {
   std::vector<Request> requests;
   requests.reserve(wanted.size());
   for (const Wanted& column : wanted) requests.push_back(column.request());
+  if (witness) requests.push_back({*witness, std::nullopt});
   reader.plan(requests);
 }
 
 Table take_table(Reader& reader, std::span<Wanted> wanted) {
+  Reader::Batch batch = reader.end_batch();
   std::vector<std::unique_ptr<Finisher>> finishers(wanted.size());
   reader.for_each(wanted.size(), [&](std::size_t i) {
-    finishers[i] = std::make_unique<Finisher>(reader.builders()[i], wanted[i], reader);
+    finishers[i] =
+        std::make_unique<Finisher>(reader.builders()[i], std::move(batch.columns[i]), wanted[i], reader);
   });
-  Table table{.columns = std::vector<Column>(wanted.size()), .locate_row = reader.end_batch()};
+  Table table{.columns = std::vector<Column>(wanted.size()), .locate_row = std::move(batch.locate_row)};
   for (const auto& finisher : finishers) reader.learn_from(finisher->survey(), finisher->kind());
   // Of several faults, the one to report is the first column's, not the quickest thread's.
   std::vector<std::exception_ptr> faults(wanted.size());

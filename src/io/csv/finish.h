@@ -31,7 +31,9 @@ struct Wanted {
   Request request() const;
 };
 
-void plan_columns(Reader& reader, std::span<const Wanted> wanted);
+// The column at `witness` is read only to tell totals from rows.
+void plan_columns(Reader& reader, std::span<const Wanted> wanted,
+                  std::optional<std::size_t> witness = std::nullopt);
 
 // The rows that were read since the last call, with one column for each that is wanted.
 Table take_table(Reader& reader, std::span<Wanted> wanted);

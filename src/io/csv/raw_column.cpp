@@ -1,6 +1,7 @@
 #include "io/csv/raw_column.h"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <memory>
 #include <utility>
@@ -54,6 +55,31 @@ void RawColumn::make_all_texts() {
   counts.insert(counts.end(), spelled_counts.begin(), spelled_counts.end());
   notation = {};
   parsed = {};
+}
+
+void RawColumn::erase_rows(std::span<const std::size_t> erased) {
+  if (erased.empty()) return;
+  const auto release = [&](std::int32_t text) {
+    if (text >= 0 && --counts[text] == 0) texts[text].clear();
+  };
+  if (has_values()) {
+    for (const std::size_t row : erased) parsed.rows -= std::isnan(values[row]) ? 0 : 1;
+    std::vector<OddCell> left;
+    for (const auto [row, text] : odd_cells) {
+      const auto next = std::ranges::lower_bound(erased, row);
+      if (next != erased.end() && *next == row) {
+        release(text);
+      } else {
+        left.push_back({row - static_cast<std::uint32_t>(next - erased.begin()), text});
+      }
+    }
+    odd_cells = std::move(left);
+    close_gaps(values.span().first(rows), erased);
+  } else {
+    for (const std::size_t row : erased) release(codes[row]);
+    close_gaps(codes.span().first(rows), erased);
+  }
+  rows -= erased.size();
 }
 
 std::size_t RawColumn::first_row_of(std::int32_t text) const {

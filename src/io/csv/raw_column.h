@@ -3,6 +3,7 @@
 // their distinct texts. What the column is gets settled at the end, from all its rows.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -14,6 +15,15 @@
 #include "hornbeam/table.h"
 
 namespace hornbeam::csv {
+
+// Moves the other cells up over the `erased` ones, whose positions ascend.
+template <class T>
+void close_gaps(std::span<T> cells, std::span<const std::size_t> erased) {
+  for (std::size_t i = 0; i < erased.size(); ++i) {
+    const std::size_t end = i + 1 < erased.size() ? erased[i + 1] : cells.size();
+    std::move(cells.data() + erased[i] + 1, cells.data() + end, cells.data() + erased[i] - i);
+  }
+}
 
 struct OddCell {
   std::uint32_t row = 0;
@@ -38,6 +48,8 @@ struct RawColumn {
                        std::vector<std::string> levels);
   // For a column that began with values but turned out to hold levels.
   void make_all_texts();
+  // Rows ascend. A text that is left without rows becomes empty.
+  void erase_rows(std::span<const std::size_t> erased);
   std::size_t first_row_of(std::int32_t text) const;
 };
 

@@ -150,10 +150,12 @@ bool Reader::read_chunk(Pass& pass, std::size_t lane) {
   if (!chunk.fault) chunk.fault = find_bad_bytes(chunk.text);
   chunk.split(layout_.dialect);
   const std::vector<Skipped> skipped = keep_rows(chunk, layout_);
+  std::vector<Suspect> suspects = find_suspects(chunk);
 
   if (!pass.log.wait_for(turn)) return false;
   const std::size_t first_row = log_.batch_rows();
   log_.add(chunk, skipped);
+  totals_.add(std::move(suspects), first_row);
   stretches_.push_back({lane, chunk.records.size()});
   if (pass.visit) pass.visit(chunk);
   if (log_.batch_rows() > capacity_) {
@@ -194,15 +196,27 @@ bool Reader::read_batch(const Visit& visit) {
   return log_.batch_rows() > 0;
 }
 
-std::function<std::string(std::size_t)> Reader::end_batch() {
+Reader::Batch Reader::end_batch() {
+  Batch batch{std::vector<RawColumn>(builders_.size()), log_.take_locator()};
+  for_each(builders_.size(), [&](std::size_t i) { batch.columns[i] = builders_[i].take(stretches_); });
   stretches_.clear();
   capacity_ = 0;
-  return log_.take_locator();
+  std::vector<std::size_t> positions(builders_.size());
+  std::ranges::transform(builders_, positions.begin(), &ColumnBuilder::position);
+  batch_totals_ = totals_.sift({batch.columns, positions, conventions_, batch.locate_row, chunker_.done()});
+  if (batch_totals_.empty()) return batch;
+  for (RawColumn& column : batch.columns) column.erase_rows(batch_totals_);
+  batch.locate_row = [locate = batch.locate_row, totals = batch_totals_](std::size_t row) {
+    for (const std::size_t total : totals) row += total <= row ? 1 : 0;
+    return locate(row);
+  };
+  return batch;
 }
 
 Notices Reader::notices() const {
   Notices notices = layout_.notices;
   log_.report(notices);
+  totals_.report(notices);
   return notices;
 }
 

@@ -19,6 +19,7 @@
 #include "io/csv/column_builder.h"
 #include "io/csv/layout.h"
 #include "io/csv/row_log.h"
+#include "io/csv/totals.h"
 
 namespace hornbeam::csv {
 
@@ -53,11 +54,16 @@ class Reader {
   void read_all();
   // Reads a few megabytes, and shows `visit` their chunks in order. Returns false if no row was left.
   bool read_batch(const Visit& visit);
-  std::size_t rows() const { return log_.rows(); }
+  std::size_t rows() const { return log_.rows() - totals_.skipped(); }
 
-  // Who filled the rows since the last `end_batch`, which returns the means to name their lines.
-  std::span<const Stretch> stretches() const { return stretches_; }
-  std::function<std::string(std::size_t)> end_batch();
+  struct Batch {
+    std::vector<RawColumn> columns;  // one for each builder
+    std::function<std::string(std::size_t)> locate_row;
+  };
+  // The rows since the last call, without those that are totals.
+  Batch end_batch();
+  // Those totals, counted among the rows that `visit` saw.
+  std::span<const std::size_t> batch_totals() const { return batch_totals_; }
 
   Notices notices() const;
   std::string describe(std::span<const ColumnKind> kinds) const;
@@ -76,6 +82,8 @@ class Reader {
   Conventions conventions_;
   Executor executor_;
   RowLog log_;
+  Totals totals_;
+  std::vector<std::size_t> batch_totals_;
 
   std::vector<Chunk> chunks_;  // one for each lane
   std::vector<ColumnBuilder> builders_;

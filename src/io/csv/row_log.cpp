@@ -40,10 +40,9 @@ std::function<std::string(std::size_t)> RowLog::take_locator() {
 }
 
 void RowLog::report(Notices& notices) const {
-  static constexpr std::array<std::pair<std::string_view, std::string_view>, 4> kNouns = {
+  static constexpr std::array<std::pair<std::string_view, std::string_view>, 3> kNouns = {
       {{"empty row", "empty rows"},
        {"repeat of the header", "repeats of the header"},
-       {"row of totals", "rows of totals"},
        {"line of notes below the table", "lines of notes below the table"}}};
   for (std::size_t reason = 0; reason < skipped_.size(); ++reason) {
     const auto [count, line] = skipped_[reason];

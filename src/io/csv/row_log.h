@@ -44,7 +44,7 @@ class RowLog {
   std::size_t rows_ = 0;
   std::size_t batch_rows_ = 0;
   std::vector<LineRun> line_runs_;
-  std::array<SkipCount, 4> skipped_;  // by reason
+  std::array<SkipCount, 3> skipped_;  // by reason
 };
 
 }  // namespace hornbeam::csv

@@ -3,22 +3,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <optional>
 #include <string_view>
 
 #include "data/number_text.h"
 #include "hornbeam/text.h"
 #include "io/csv/dialect.h"
+#include "io/csv/totals.h"
 
 namespace hornbeam::csv {
 namespace {
 
 using Reason = Skipped::Reason;
-
-constexpr auto kTotals = std::to_array<std::string_view>(
-    {"total", "totals", "grand total", "subtotal", "sum", "summe", "gesamt", "gesamtergebnis",
-     "total général", "totale", "totaal", "suma", "итого", "合計", "合计"});
 
 bool is_blank(const Chunk& chunk, std::span<const Field> fields) {
   return std::ranges::all_of(fields, [&](Field field) {
@@ -34,23 +30,13 @@ bool repeats_header(const Chunk& chunk, std::span<const Field> fields, const Lay
                             [&](Field field) { return chunk.view(field); });
 }
 
-// A label such as "Total" that no row above has, and then numbers only.
-bool is_totals(const Chunk& chunk) {
-  const auto fields = chunk.fields_of(chunk.records.back());
-  const auto text = [&](Field field) { return trim(chunk.view(field)); };
-  const auto label = std::ranges::find_if(fields, [&](Field field) { return !text(field).empty(); });
-  std::string key = name_key(text(*label));
-  if (key.ends_with(':')) key.pop_back();
-  if (std::ranges::find(kTotals, key) == kTotals.end() || chunk.records.size() < 2) return false;
-  const auto column = static_cast<std::size_t>(label - fields.begin());
-  const bool is_level =
-      std::any_of(chunk.records.begin(), chunk.records.end() - 1, [&](const Record& record) {
-        return column < record.field_count && text(chunk.fields_of(record)[column]) == text(*label);
-      });
-  const auto is_number = [&](Field field) { return parse_written_number(text(field)).has_value(); };
-  return !is_level && std::any_of(label + 1, fields.end(), is_number) &&
-         std::all_of(label + 1, fields.end(),
-                     [&](Field field) { return is_number(field) || spells_no_value(text(field)); });
+// A row of totals may end at its last number.
+void pad_last_row(Chunk& chunk, std::size_t width) {
+  Record& record = chunk.records.back();
+  if (record.field_count >= width) return;
+  chunk.fields.resize(record.first_field + record.field_count);
+  chunk.fields.resize(record.first_field + width);
+  record.field_count = static_cast<std::uint32_t>(width);
 }
 
 // "Source: ...", "(60 rows)" or a code fence, alone on its line. A row that was cut short is not a note.
@@ -70,9 +56,9 @@ void drop_footer(Chunk& chunk, const Layout& layout, std::vector<Skipped>& skipp
   constexpr int kMostFooterLines = 20;
   for (int i = 0; i < kMostFooterLines && !chunk.records.empty(); ++i) {
     if (is_blank(chunk, chunk.fields_of(chunk.records.back()))) return;
-    const bool totals = is_totals(chunk);
-    if (!totals && !is_note(chunk, layout)) return;
-    skipped.push_back({totals ? Reason::totals : Reason::note, chunk.records.back().line});
+    if (find_total_label(chunk, chunk.records.back())) pad_last_row(chunk, layout.width());
+    if (!is_note(chunk, layout)) return;
+    skipped.push_back({Reason::note, chunk.records.back().line});
     chunk.records.pop_back();
   }
 }

@@ -10,7 +10,7 @@
 namespace hornbeam::csv {
 
 struct Skipped {
-  enum class Reason : std::uint8_t { empty_row, header, totals, note };
+  enum class Reason : std::uint8_t { empty_row, header, note };
   Reason reason = Reason::empty_row;
   std::uint32_t line = 0;
 };

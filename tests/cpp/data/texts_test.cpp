@@ -93,6 +93,20 @@ TEST(InterpretText, SaysSoWhenMostlyNumbersStayLevels) {
   EXPECT_THAT(notices, ElementsAre(HasSubstr("mostly numbers")));
 }
 
+TEST(InterpretText, SaysSoWhenMostlyDatesStayLevels) {
+  Notices notices;
+  EXPECT_EQ(interpreted({"2024-01-05", "2024-01-06", "2024-01-07", "open", "open", "NA"}, &notices),
+            "'2024-01-05'|'2024-01-06'|'2024-01-07'|'open'|'open'|_");
+  EXPECT_THAT(notices, ElementsAre(HasSubstr("mostly dates")));
+}
+
+TEST(InterpretText, SaysWhichCenturyItAssumes) {
+  Notices notices;
+  interpreted({"9 Mar 1968", "2024-03", "2024/03/09 14:30"}, &notices);
+  EXPECT_EQ(interpreted({"9 Mar 68", "9 Mar 69"}, &notices), "2068-03-09|1969-03-09");
+  EXPECT_THAT(notices, ElementsAre(HasSubstr("1969 to 2068")));
+}
+
 TEST(InterpretText, KeepsLevelsThatLookLikeMissing) {
   EXPECT_EQ(interpreted({"NA", "None", "oak", "N/A"}), "'NA'|'None'|'oak'|_");
   EXPECT_EQ(interpreted({"NA", "None"}), "'NA'|'None'");

@@ -77,6 +77,25 @@ TEST_F(CsvReading, RowsThatOnlyLookLikeSurroundingsStay) {
   EXPECT_EQ(read("a,a\n1,2\n"), "a=1 a.1=2");
 }
 
+TEST_F(CsvReading, ATotalIsSkippedOnlyIfItsNumbersBearItOut) {
+  const std::string firms = "firm,y\nShell,10\nBP,21\n";
+  EXPECT_EQ(read(firms + "Total,40\n"), "firm='Shell'|'BP'|'Total' y=10|21|40");
+  EXPECT_THAT(notices, Contains(AllOf(HasSubstr("Kept 1 row"), HasSubstr("'Total' on line 4"))));
+  for (const std::string total : {"Total,31\n", "Grand Total:,15.5\n", "ИТОГО,31\nSource: us\n"}) {
+    EXPECT_EQ(read(firms + total), "firm='Shell'|'BP' y=10|21");
+    EXPECT_EQ(notices.back(), "Skipped 1 row of totals, on line 4 of t.csv.");
+  }
+  EXPECT_EQ(read("x,y,z\n1,\"1,200\",u\n2,300,u\nTotal,\"1,500\"\n"), "x=1|2 y=1200|300 z='u'|'u'");
+  EXPECT_EQ(read("firm,y\nBP,1\nTotal,1\nBP,0\n"), "firm='BP'|'Total'|'BP' y=1|1|0");
+}
+
+TEST_F(CsvReading, SubtotalsAreSkipped) {
+  const Table read = table("g,y\nA,1\nA,2\nA Total,3\nB,7\nB Total,7\nC,4\nC,9\nC Total,13\nTotal,23\n");
+  EXPECT_EQ(table_text(read), "g='A'|'A'|'B'|'C'|'C' y=1|2|7|4|9");
+  EXPECT_EQ(read.describe_row(3), "line 7 of t.csv");
+  EXPECT_EQ(notices, Notices{"Skipped 4 rows of totals, from line 4 of t.csv."});
+}
+
 TEST_F(CsvReading, SkipsAnUnlabelledRowOfSums) {
   std::string file = "a,b\n";
   for (int i = 1; i <= 10; ++i) file += std::to_string(i) + "," + std::to_string(2 * i) + "\n";
@@ -116,6 +135,15 @@ TEST_F(CsvReading, AmbiguityNamesItsFlag) {
   EXPECT_EQ(read("a;b;c\n1.234;01/02/2024;gr\xf6\xdf"
                  "e\n"),
             "a=1.234 b=2024-01-02 c='größe'");
+}
+
+TEST_F(CsvReading, SaysWhatItAssumesOfDates) {
+  EXPECT_EQ(read("a,b\n31/01/68,31/01/1968\n"), "a=2068-01-31 b=1968-01-31");
+  EXPECT_THAT(notices, ::testing::ElementsAre(HasSubstr("'a' has years of two digits")));
+  std::string file = "a,b\n";
+  for (int i = 0; i < 100; ++i) file += i < 60 ? "2024-01-31,1\n" : "open,1\n";
+  EXPECT_EQ(table(file).columns[0].kind, ColumnKind::category);
+  EXPECT_THAT(notices, Contains(HasSubstr("'a' is mostly dates")));
 }
 
 TEST_F(CsvReading, AColumnThatIsNotUsedCannotStopTheReading) {

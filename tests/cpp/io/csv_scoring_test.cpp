@@ -67,6 +67,22 @@ TEST_F(CsvScoring, StreamsWithOneNoticeAColumn) {
               ElementsAre(AllOf(HasSubstr("40,000 rows"), HasSubstr("line 5 "), HasSubstr("'Zürich'"))));
 }
 
+TEST_F(CsvScoring, ChecksATotalAgainstEveryBatch) {
+  const std::size_t rows = 160000;
+  std::string file = "id,x,town,y\n";
+  for (std::size_t row = 0; row < rows; ++row) file += "some long name,1,12,2\n";
+  for (const auto& [last, extra] :
+       {std::pair{"Total,160000,,", 0U}, {"Total,,,320000", 0U}, {"Total,5,,", 1U}}) {
+    CsvBatches batches(save(file + last), schema, {"id"}, {});
+    std::size_t count = 0;
+    while (const auto batch = batches.next()) {
+      ASSERT_EQ(batch->kept[0].size(), batch->table.rows());
+      count += batch->table.rows();
+    }
+    EXPECT_EQ(count, rows + extra) << last;
+  }
+}
+
 TEST_F(CsvScoring, LeavesOutAndCountsRowsWithoutATarget) {
   const Table table = read_csv(save("x,town,y\n1,12,YES\n2,12,NA\n3,12,maybe\n"), schema, {}, notices).table;
   const Dataset data = make_dataset(table, {.target = "y"}, notices);
