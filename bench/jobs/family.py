@@ -80,8 +80,9 @@ def weka(trial: Trial) -> None:
 
 
 def ydf_oblique(trial: Trial) -> None:
-    # As many candidates as ours: one projection and one single feature for each feature that a node draws.
-    projections = 2 * forest.features_per_split(trial.table)
+    # As many candidates as ours: the features that a node draws, and as many projections but at least six.
+    drawn = forest.features_per_split(trial.table)
+    projections = drawn + max(drawn, 6)
     forest.ydf(
         trial,
         num_trees=TREES,

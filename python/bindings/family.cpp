@@ -8,6 +8,8 @@
 namespace hornbeam::python {
 namespace {
 
+using Fields = nb::typed<nb::dict, nb::str, nb::any>;
+
 nb::dict split_fields(const SplitTable& table, const SplitTable::Split& split) {
   const Tree& stump = split.stump;
   nb::list branches;
@@ -31,7 +33,7 @@ nb::dict split_fields(const SplitTable& table, const SplitTable::Split& split) {
   return fields;
 }
 
-nb::dict table_fields(const SplitTable& table, const std::string& heading) {
+Fields table_fields(const SplitTable& table, const std::string& heading) {
   nb::list splits;
   for (const SplitTable::Split& split : table.splits) splits.append(split_fields(table, split));
   nb::dict fields;
@@ -49,14 +51,14 @@ nb::dict table_fields(const SplitTable& table, const std::string& heading) {
   return fields;
 }
 
-nb::dict root_table(const Dataset& data, const Parameters& parameters) {
+Fields root_table(const Dataset& data, const Parameters& parameters) {
   const auto work = [&](const PredictOptions& options) {
     return split_table(data, parameters, *options.notices);
   };
   return table_fields(run_job({parameters.n_jobs, false}, work), "");
 }
 
-nb::dict node_table(const Dataset& data, const Predictor& held, std::uint32_t node, const JobSettings& job) {
+Fields node_table(const Dataset& data, const Predictor& held, std::uint32_t node, const JobSettings& job) {
   const SplitTable table = run_job(job, [&](const PredictOptions& options) {
     return split_table(data, held.model(), node, *options.notices);
   });

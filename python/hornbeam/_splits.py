@@ -74,7 +74,8 @@ class SplitTable:
 def _table_of(fields: dict[str, Any]) -> SplitTable:
     for split in fields["splits"]:
         split["branches"] = [Branch(*branch) for branch in split["branches"]]
-    return SplitTable(**fields | {"splits": [Split(**split) for split in fields["splits"]]})
+    fields["splits"] = [Split(**split) for split in fields["splits"]]
+    return SplitTable(**fields)
 
 
 def split_table(

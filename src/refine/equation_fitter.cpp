@@ -136,7 +136,7 @@ void EquationFitter::select_terms(double observations) {
   const double price = std::log(observations * static_cast<double>(features_.size() + 1));
   const double price_to_enter = observations > 10 * static_cast<double>(features_.size()) ? price / 8 : price;
   const double rounding = kExact * regression_.squares(features_.size());
-  double terms = 0;
+  int terms = 0;
   const auto noise = [&] { return std::max(regression_.residual() / (observations - terms - 1), rounding); };
   for (; (terms + 1) * kRowsPerTerm < observations; ++terms) {
     const std::optional<std::size_t> best = best_outside(regression_, price_to_enter * noise());

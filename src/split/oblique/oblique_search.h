@@ -2,6 +2,7 @@
 // and drawn at random for a forest.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -28,7 +29,10 @@ class ObliqueSearch {
     }
     if (features_.size() < 2) return;
     if (settings_.shuffle_features) {
-      random_.improve(node, features_, settings_.features_per_node, Random(~open.key), best);
+      // A narrow table draws so few features that it would often miss its one good one.
+      constexpr std::size_t kFewestTries = 6;
+      random_.improve(node, features_, std::max(settings_.features_per_node, kFewestTries), Random(~open.key),
+                      best);
     } else {
       fitted_.improve(node, features_, open.depth < settings_.look_ahead_depth, best);
     }

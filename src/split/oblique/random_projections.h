@@ -1,8 +1,8 @@
 // A forest's oblique splits: sparse random projections (Breiman, 2001; Tomita and others, 2020).
 //
-// A node tries as many projections as it draws features. Each adds or subtracts two or three random numeric
-// features, divided by their spread in the node so that their units do not matter. The best single feature is
-// a term of every other one, which spends the tries where there is something to find.
+// A node tries about as many projections as it draws features. Each adds or subtracts two or three random
+// numeric features, divided by their spread in the node so that their units do not matter. The best single
+// feature is a term of every other one, which spends the tries where there is something to find.
 #pragma once
 
 #include <cstddef>

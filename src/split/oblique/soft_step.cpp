@@ -84,14 +84,14 @@ SoftStep::Shape SoftStep::moved(const Shape& from, double share) const {
 
 void SoftStep::fit() {
   constexpr int kMostMoves = 16;
-  constexpr double kShortestMove = 1.0 / 64;
   for (int moves = 0; moves < kMostMoves; ++moves) {
     const Shape from = shape_;
     const double before = loss_;
     solve_for_move();
-    double share = 1;
-    for (take(moved(from, share)); !(loss_ < before) && share > kShortestMove; take(moved(from, share)))
-      share /= 4;
+    for (const double share : {1.0, 1.0 / 4, 1.0 / 16, 1.0 / 64}) {
+      take(moved(from, share));
+      if (loss_ < before) break;
+    }
     if (!(loss_ < before)) take(from);
     // Less than one row's worth is within the noise.
     if (from.height != 0 && before - loss_ < std::max(loss_ / sample_.observations, 1e-3)) return;
