@@ -1,6 +1,7 @@
 """hornbeam.dask on one cluster of three processes, against the same fits on this machine."""
 
 import concurrent.futures
+import contextlib
 import logging
 import os
 import signal
@@ -19,7 +20,7 @@ import pytest
 import hornbeam as hb
 import hornbeam.dask
 from dask_support import local_client, mixed_table, model_file, partitioned
-from hornbeam.dask import _attempt, _channel
+from hornbeam.dask import _attempt, _channel, _tasks
 
 pytestmark = [
     pytest.mark.filterwarnings("ignore::hornbeam.HornbeamWarning"),
@@ -93,6 +94,17 @@ def test_the_warnings_are_the_local_ones(client):
     said = [str(each.message) for each in caught if each.category is hb.HornbeamWarning]
     assert said[: len(said) // 2] == said[len(said) // 2 :]
     assert any("'customer_id' and 'reference' are left out" in notice for notice in said)
+
+
+def test_ids_of_a_long_table(client):
+    def numbered(rows):
+        return pd.DataFrame({"row_id": rows, "shop_id": rows % 700_000, "y": rows % 2})
+
+    table = dd.from_map(numbered, [np.arange(first, first + 400_000) for first in (0, 400_000, 800_000)])
+    model = hb.dask.fit(hb.BoostingRegressor(n_estimators=1, max_depth=1), table.drop(columns="y"), table.y)
+    assert model._model.feature_columns == [1]
+    with pytest.raises(ValueError, match="'row_id' has more than 1,000,000 distinct texts"):
+        hb.dask.fit(hb.BoostingRegressor(), table[["row_id"]].astype("string"), table.y)
 
 
 def test_arrays_and_validation_rows(client):
@@ -245,6 +257,25 @@ def test_boosting_resumes_after_a_worker_is_killed(client, caplog):
         spread, local = fit_both(estimator, X, LABELS, WEIGHTS, range(250, 1500, 250))
     assert "A worker was lost. Resuming." in caplog.messages
     assert victim not in client.nthreads()
+    assert model_file(spread) == model_file(local)
+
+
+def die_if_first_to_grow_trees(marker):
+    usual = _tasks.whole_dataset
+
+    def read_or_die(*arguments):
+        with contextlib.suppress(FileExistsError):
+            marker.touch(exist_ok=False)
+            os.kill(os.getpid(), signal.SIGKILL)
+        return usual(*arguments)
+
+    _tasks.whole_dataset = read_or_die
+
+
+def test_a_forest_is_the_same_after_a_worker_is_killed(client, tmp_path):
+    client.run(die_if_first_to_grow_trees, tmp_path / "killed")
+    spread, local = fit_both(hb.ForestRegressor(n_estimators=6), X, AMOUNTS)
+    assert (tmp_path / "killed").exists()
     assert model_file(spread) == model_file(local)
 
 

@@ -15,7 +15,7 @@ from hornbeam.dask._channel import Seat, accept_links
 from hornbeam.dask._partitions import Source
 from hornbeam.dask._tasks import Finished, Interrupted, describe
 
-_POLL_SECONDS = 0.25
+_POLL_SECONDS = 0.5
 # How long the cluster may be unable to go on: without workers, or with a needed one paused for memory.
 PATIENCE_SECONDS = 60.0
 # How long the survivors get to hand in their finished rounds, or the error that stopped them.

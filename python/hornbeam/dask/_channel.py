@@ -17,11 +17,12 @@ from typing import Any, ClassVar
 import numpy as np
 from distributed import get_worker
 from distributed.comm import connect
+from distributed.protocol import to_serialize
 from numpy.typing import NDArray
 
 _OPERATION = "hornbeam_link"
 _POLL_SECONDS = 0.1
-# Above this, sending half as much is worth twice as many messages.
+# Up to this size, a message costs about the same however long it is.
 _SHORT_MESSAGE_BYTES = 1 << 16
 
 
@@ -96,6 +97,9 @@ class Channel:
         self._key = self._worker.get_current_task()
         self._mailbox = _Mailbox.of(seat.meeting, seat.rank)
         self._links: dict[int, Any] = {}
+        self._buffers: defaultdict[int, list[NDArray[np.uint8]]] = defaultdict(
+            lambda: [np.empty(0, np.uint8)] * 2
+        )
         self._last_write: concurrent.futures.Future[Any] | None = None
 
     def open(self) -> None:
@@ -148,7 +152,19 @@ class Channel:
     def _send(self, partner: int, values: NDArray[Any]) -> None:
         if self._last_write is not None:
             self._result(self._last_write)
-        self._last_write = self._start(self._links[partner].write(values.tobytes()))
+        self._last_write = self._start(self._links[partner].write(self._message(partner, values)))
+
+    def _message(self, partner: int, values: NDArray[Any]) -> Any:
+        """A copy of the values, since they change while it is on its way."""
+        if values.nbytes <= _SHORT_MESSAGE_BYTES:
+            return values.tobytes()
+        # Fresh memory costs more than sending does. Partners take turns, so two buffers are enough.
+        buffers = self._buffers[partner]
+        buffers.reverse()
+        if len(buffers[0]) < values.nbytes:
+            buffers[0] = np.empty(values.nbytes, np.uint8)
+        buffers[0][: values.nbytes] = values.view(np.uint8)
+        return to_serialize(buffers[0][: values.nbytes].data)
 
     def _take(self, partner: int, dtype: np.dtype[Any]) -> NDArray[Any]:
         messages = self._mailbox.sent_by(partner)
