@@ -260,6 +260,16 @@ def test_boosting_resumes_after_a_worker_is_killed(client, caplog):
     assert model_file(spread) == model_file(local)
 
 
+def test_losing_scattered_rows_is_an_error(client):
+    client.wait_for_workers(3, timeout=120)
+    victim = min(client.nthreads())
+    held = [client.scatter(NUMBERS, workers=[victim], hash=False) for _ in range(6)]
+    table = dd.from_delayed(held, meta=NUMBERS.iloc[:0], verify_meta=False)
+    client.run(die_at_sum, 5, workers=[victim])
+    with pytest.raises(RuntimeError, match="cannot be computed again"):
+        hb.dask.fit(hb.BoostingRegressor(n_estimators=2), table[["a", "b"]], table.c)
+
+
 def die_if_first_to_grow_trees(marker):
     usual = _tasks.whole_dataset
 
@@ -273,6 +283,7 @@ def die_if_first_to_grow_trees(marker):
 
 
 def test_a_forest_is_the_same_after_a_worker_is_killed(client, tmp_path):
+    client.wait_for_workers(3, timeout=120)
     client.run(die_if_first_to_grow_trees, tmp_path / "killed")
     spread, local = fit_both(hb.ForestRegressor(n_estimators=6), X, AMOUNTS)
     assert (tmp_path / "killed").exists()

@@ -168,7 +168,8 @@ class Attempt:
     def _outcomes(self, homes: dict[Any, str]) -> dict[Any, Any]:
         """The results of the tasks that end in time, by future."""
         outcomes: dict[Any, Any] = {}
-        awaited, statuses, give_up = list(homes), {}, float("inf")
+        statuses: dict[str, Any] = {}
+        awaited, give_up = list(homes), float("inf")
 
         def is_stuck() -> bool:
             return any(
