@@ -104,6 +104,8 @@ void HistogramSplitter::search(std::span<OpenNode> batch) {
     } else {
       plan_children(slots_[first.parent]);
       for (const std::uint32_t other : likeliest_nodes()) {
+        // The fewer leaves are left to make, the nearer a node must be to the best to have its turn.
+        if (slots_[other].gain * settings_.max_leaves < slots_[first.parent].gain * leaves_) break;
         make_children(other);
         plan_children(slots_[other]);
       }
