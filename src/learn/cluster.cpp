@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cstring>
 #include <string_view>
 
 #include "base/fail.h"
@@ -72,7 +71,7 @@ struct JournalReader {
 
   void number(auto& value) {
     if (bytes.size() < sizeof(value)) fail(ErrorKind::data, "the journal is cut short");
-    std::memcpy(&value, bytes.data(), sizeof(value));
+    bytes.copy(reinterpret_cast<char*>(&value), sizeof(value));
     bytes.remove_prefix(sizeof(value));
   }
   void length(auto& items) {
