@@ -10,7 +10,7 @@ import hornbeam as hb
 
 
 def test_generated_files_are_fresh(root):
-    command = [sys.executable, root / "python/generate.py", "--check"]
+    command = [sys.executable, root / "python/tools/generate.py", "--check"]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
 

@@ -1,4 +1,4 @@
-"""Written by python/generate.py from the parameter table. Do not edit."""
+"""Written by python/tools/generate.py from the parameter table. Do not edit."""
 
 from hornbeam._estimator import Estimator
 from hornbeam._generated.bagging import BaggingClassifier, BaggingRegressor

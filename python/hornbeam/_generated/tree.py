@@ -1,4 +1,4 @@
-"""Written by python/generate.py from the parameter table. Do not edit."""
+"""Written by python/tools/generate.py from the parameter table. Do not edit."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any

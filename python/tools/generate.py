@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 from hornbeam import _core
 
-ROOT = Path(__file__).resolve().parents[1]
+ROOT = Path(__file__).resolve().parents[2]
 WIDTH = 110
-ORIGIN = "Written by python/generate.py from the parameter table. Do not edit."
+ORIGIN = "Written by python/tools/generate.py from the parameter table. Do not edit."
 TASKS = {"classification": "Classifier", "regression": "Regressor"}
 
 
@@ -177,7 +177,9 @@ def main() -> None:
     files |= {package / "__init__.py": package_module(), ROOT / "docs/parameters.md": reference_page()}
     stale = [path for path, text in files.items() if not path.exists() or path.read_text("utf-8") != text]
     if check and stale:
-        sys.exit(f"Run python/generate.py, as these are stale: {', '.join(path.name for path in stale)}")
+        sys.exit(
+            f"Run python/tools/generate.py, as these are stale: {', '.join(path.name for path in stale)}"
+        )
     for path in stale:
         path.parent.mkdir(exist_ok=True)
         path.write_text(files[path], "utf-8")
