@@ -19,6 +19,7 @@ struct Feature {
   ColumnKind kind = ColumnKind::number;
   std::uint32_t column = 0;         // position among the training table's columns
   std::vector<std::string> levels;  // in an order that depends on their texts alone
+  std::string unit;                 // empty where training's numbers were bare
 };
 
 struct Schema {
@@ -30,8 +31,9 @@ struct Schema {
   std::optional<std::string> weight;  // the weight column's name, where it had one
   Task task = Task::regression;
   LabelType label_type = LabelType::text;
-  std::vector<std::string> classes;  // ascending: by value for integers and booleans, else by bytes
-  bool absent_is_missing = false;    // in a sparse column, as a model imported from XGBoost has it
+  std::vector<std::string> classes;        // ascending: by value for integers and booleans, else by bytes
+  bool absent_is_missing = false;          // in a sparse column, as a model imported from XGBoost has it
+  std::vector<std::string> missing_texts;  // named by the user in training, beyond the usual spellings
 };
 
 }  // namespace hornbeam

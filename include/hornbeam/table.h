@@ -45,6 +45,10 @@ struct Column {
   Cells cells;
   std::vector<std::string> levels;    // in any order; unused ones are harmless
   std::shared_ptr<const void> owner;  // keeps the cells alive; null where the caller does
+  // Of a column that was read from text: what its numbers were written in, such as "kg", and the texts that
+  // the user named as missing. A model keeps both, to read later tables alike.
+  std::string unit;
+  std::vector<std::string> missing_texts;
 
   static Column numbers(std::string name, std::vector<double> values);
   static Column categories(std::string name, std::vector<std::int32_t> codes,

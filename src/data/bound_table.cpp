@@ -42,7 +42,10 @@ Meanings read_texts(const Feature& feature, const Column& column, const LevelMat
   const TextColumn texts{feature.name, column.levels, counts};
   if (feature.kind == ColumnKind::category) return match_levels(texts, matcher, conventions);
   Notation notation{.kind = feature.kind};
-  return read_values(texts, Survey(column.levels, counts, conventions, feature.kind), conventions, notation);
+  Meanings meanings =
+      read_values(texts, Survey(column.levels, counts, conventions, feature.kind), conventions, notation);
+  check_unit(feature, notation, conventions);
+  return meanings;
 }
 
 }  // namespace

@@ -99,6 +99,7 @@ Candidate describe(const Column& source, std::size_t position, bool as_levels, b
                    Collective* cluster) {
   Candidate candidate{{source.name, source.kind, static_cast<std::uint32_t>(position), {}}, {}};
   if (source.kind != ColumnKind::category && !as_levels) {
+    candidate.feature.unit = source.unit;
     if (!keep) candidate.reason_to_leave_out = reason_to_leave_out_numbers(source, cluster);
     return candidate;
   }
@@ -166,7 +167,10 @@ Schema infer_schema(const Dataset& data, const Parameters& parameters, Notices& 
   if (data.weight) schema.weight = data.weight->name;
   if (schema.task == Task::classification) infer_classes(data, cluster, schema);
   schema.columns.reserve(table.columns.size());
-  for (const Column& column : table.columns) schema.columns.push_back(column.name);
+  for (const Column& column : table.columns) {
+    schema.columns.push_back(column.name);
+    if (schema.missing_texts.empty()) schema.missing_texts = column.missing_texts;
+  }
 
   const std::vector<bool> as_levels = apply_settings(table, parameters, schema);
   add_features(table, as_levels, false, cluster, schema, notices);

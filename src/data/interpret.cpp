@@ -5,6 +5,7 @@
 #include <limits>
 #include <utility>
 
+#include "base/fail.h"
 #include "data/number_text.h"
 #include "data/pooled.h"
 #include "hornbeam/text.h"
@@ -43,6 +44,13 @@ Meanings read_values(const TextColumn& column, const Survey& survey, const Conve
         const auto boolean = notation.kind == ColumnKind::number ? parse_boolean(trimmed) : std::nullopt;
         return boolean ? std::optional(*boolean ? 1.0 : 0.0) : std::nullopt;
       });
+}
+
+void check_unit(const Feature& feature, const Notation& notation, const Conventions& conventions) {
+  if (feature.unit.empty() || notation.unit.empty() || level_key(feature.unit) == level_key(notation.unit))
+    return;
+  fail(ErrorKind::data, "column {} is in {}, but was in {} in training. Convert it to that unit.",
+       conventions.describe_column(feature.name), quote(notation.unit), quote(feature.unit));
 }
 
 void report_values(std::string_view name, const Survey& survey, const Notation& notation,
@@ -100,6 +108,7 @@ Column interpret_text(Column text, Notices& notices, Collective* cluster) {
   report_values(text.name, survey, notation, meanings.misfits, conventions, notices);
   Column column = Column::numbers(text.name, translate_codes(text, meanings.of_text, kMissing));
   column.kind = notation.kind;
+  column.unit = notation.unit;
   return column;
 }
 

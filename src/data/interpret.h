@@ -33,6 +33,8 @@ struct Meanings {
 // Completes `notation`, whose kind is number or date, and reads the texts in it.
 Meanings read_values(const TextColumn& column, const Survey& survey, const Conventions& conventions,
                      Notation& notation);
+// Numbers in another unit than training's would be scored wrongly, so they are an error. Bare ones pass.
+void check_unit(const Feature& feature, const Notation& notation, const Conventions& conventions);
 // Says what reading a training column as numbers or dates assumed and lost.
 void report_values(std::string_view name, const Survey& survey, const Notation& notation,
                    const Misfits& misfits, const Conventions& conventions, Notices& notices);

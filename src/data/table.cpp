@@ -40,7 +40,11 @@ class RowTaker {
   explicit RowTaker(std::span<const std::uint32_t> rows) : rows_(rows) {}
 
   Column take(const Column& source) {
-    Column column{.name = source.name, .kind = source.kind, .levels = source.levels};
+    Column column{.name = source.name,
+                  .kind = source.kind,
+                  .levels = source.levels,
+                  .unit = source.unit,
+                  .missing_texts = source.missing_texts};
     std::visit([&](const auto& cells) { take_cells(cells, source.rows, column); }, source.cells);
     return column;
   }

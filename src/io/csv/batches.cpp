@@ -9,7 +9,8 @@ namespace hornbeam {
 
 struct CsvBatches::State {
   State(const std::string& path, const Schema& schema, const CsvOptions& options)
-      : reader(csv::open_file(path), csv::name_of_path(path), options, schema.columns),
+      : reader(csv::open_file(path), csv::name_of_path(path), csv::options_for(schema, options),
+               schema.columns),
         wanted(csv::wanted_for(reader, schema, exposure)) {}
 
   csv::Reader reader;

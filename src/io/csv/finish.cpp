@@ -72,12 +72,16 @@ class Finisher {
     const Misfits strays = wanted_.feature == nullptr ? std::exchange(wanted_.misfits, {}) : Misfits();
     if (wanted_.notices.empty())
       report_values(wanted_.name, survey_, notation, strays, conventions_, wanted_.notices);
-    if (wanted_.feature != nullptr && wanted_.notices.empty() && !notation.unit.empty()) {
+    if (wanted_.feature != nullptr) check_unit(*wanted_.feature, notation, conventions_);
+    if (wanted_.feature != nullptr && wanted_.feature->unit.empty() && wanted_.notices.empty() &&
+        !notation.unit.empty()) {
       wanted_.notices.push_back(
           fmt::format("In column {}, the unit {} is ignored: it must be the one of training.",
                       quote(wanted_.name), quote(notation.unit)));
     }
-    return raw_.to_values(wanted_.name, kind(), meanings.of_text);
+    Column column = raw_.to_values(wanted_.name, kind(), meanings.of_text);
+    column.unit = notation.unit;
+    return column;
   }
 
   Column finish_new_levels() {
@@ -162,6 +166,7 @@ Table take_table(Reader& reader, std::span<Wanted> wanted) {
   reader.for_each(wanted.size(), [&](std::size_t i) {
     try {
       table.columns[i] = finishers[i]->finish(table);
+      table.columns[i].missing_texts = reader.conventions().missing;
       if (wanted[i].feature != nullptr)
         wanted[i].misfits.check(*wanted[i].feature, reader.rows(), wanted[i].fitting);
     } catch (const Error&) {
@@ -189,6 +194,11 @@ Notices notices_of(const Reader& reader, std::span<const Wanted> wanted) {
                     quote_list(with_na)));
   }
   return notices;
+}
+
+CsvOptions options_for(const Schema& schema, CsvOptions given) {
+  given.missing.insert(given.missing.end(), schema.missing_texts.begin(), schema.missing_texts.end());
+  return given;
 }
 
 std::vector<Wanted> wanted_for(const Reader& reader, const Schema& schema, Feature& exposure) {

@@ -44,4 +44,7 @@ Notices notices_of(const Reader& reader, std::span<const Wanted> wanted);
 // A schema's features, and then its exposure, which `exposure` is set to describe.
 std::vector<Wanted> wanted_for(const Reader& reader, const Schema& schema, Feature& exposure);
 
+// The options for a file that a model reads: those given, and the texts that were missing in training.
+CsvOptions options_for(const Schema& schema, CsvOptions given);
+
 }  // namespace hornbeam::csv

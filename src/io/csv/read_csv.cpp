@@ -136,8 +136,6 @@ CsvTable read_for_training(Reader& reader, const CsvOptions& options, Notices& n
   CsvTable read = read_all_rows(reader, wanted);
   read.table.named = !layout.header.empty();
   std::ranges::move(notices_of(reader, wanted), std::back_inserter(notices));
-  if (!options.missing.empty())
-    notices.emplace_back("A model does not remember --missing: give it again for each file to score.");
   if (dropped[0]) notices.emplace_back("The unnamed first column holds row names, and is left out.");
   drop_copies(layout, named_by_user, dropped, read.table, notices);
   std::vector<Column> kept;
@@ -165,7 +163,8 @@ CsvTable parse_csv(std::string_view bytes, const std::string& name, const CsvOpt
 
 CsvTable read_csv(const std::string& path, const Schema& schema, const CsvOptions& options,
                   Notices& notices) {
-  csv::Reader reader(csv::open_file(path), csv::name_of_path(path), options, schema.columns);
+  csv::Reader reader(csv::open_file(path), csv::name_of_path(path), csv::options_for(schema, options),
+                     schema.columns);
   Feature exposure;
   std::vector<csv::Wanted> wanted = csv::wanted_for(reader, schema, exposure);
   std::vector<bool> taken(reader.layout().width());

@@ -62,6 +62,7 @@ void check_schema(const Schema& schema) {
     require(feature.name == schema.columns[feature.column], "a feature is not named as its column is");
     require(feature.kind == ColumnKind::category || feature.levels.empty(), "a numeric feature has levels");
     require(distinct_utf8(feature.levels), "a feature's levels are not distinct UTF-8 texts");
+    require(is_utf8(feature.unit), "a feature's unit is not UTF-8");
   }
   if (schema.exposure_column) {
     require(*schema.exposure_column < taken.size(), "the exposure has no column");

@@ -30,11 +30,11 @@ struct Estimator {
 
 void fields(auto& io, Is<Estimator> auto& it) { io(it.learner, it.task, it.settings); }
 
-void fields(auto& io, Is<Feature> auto& it) { io(it.name, it.kind, it.column, it.levels); }
+void fields(auto& io, Is<Feature> auto& it) { io(it.name, it.kind, it.column, it.levels, it.unit); }
 
 void fields(auto& io, Is<Schema> auto& it) {
   io(it.columns, it.named, it.features, it.exposure_column, it.target, it.weight, it.task, it.label_type,
-     it.classes, it.absent_is_missing);
+     it.classes, it.absent_is_missing, it.missing_texts);
 }
 
 void fields(auto& io, Is<Projection::Term> auto& it) { io(it.feature, it.weight); }
