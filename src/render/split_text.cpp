@@ -58,6 +58,7 @@ class SplitText {
                          format_figure(table_.value), impurity_, figure(table_.impurity));
     }
     std::vector<std::string> counts;
+    counts.reserve(table_.counts.size());
     for (std::size_t k = 0; k < table_.counts.size(); ++k)
       counts.push_back(terminal_safe(table_.schema.classes[k]) + " " + format_amount(table_.counts[k]));
     return fmt::format("{}: {}\nEntropy {} bits, Gini index {}, misclassification error {}\n", text,

@@ -22,7 +22,7 @@ constexpr auto kLabels =
                                      "gesamtergebnis", "totale", "totaal", "suma", "итого", "合計", "合计"});
 
 // Three bytes, without the bits in which Latin or Cyrillic capitals differ from small letters.
-constexpr std::uint32_t trigram(const char* text) {
+constexpr std::uint32_t trigram(std::string_view text) {
   const auto byte = [&](int i) { return static_cast<std::uint32_t>(static_cast<unsigned char>(text[i])); };
   return byte(0) | byte(1) << 8U | byte(2) << 16U | 0x212020U;
 }
@@ -31,15 +31,14 @@ constexpr std::uint32_t trigram(const char* text) {
 bool could_be_label(std::string_view text) {
   static constexpr auto kStarts = [] {
     std::array<std::uint32_t, kLabels.size()> starts{};
-    for (std::size_t i = 0; i < starts.size(); ++i) starts[i] = trigram(kLabels[i].data());
+    for (std::size_t i = 0; i < starts.size(); ++i) starts[i] = trigram(kLabels[i]);
     return starts;
   }();
   while (!text.empty() && text.front() == ' ') text.remove_prefix(1);
   while (!text.empty() && (text.back() == ' ' || text.back() == ':')) text.remove_suffix(1);
   if (text.size() < 3) return false;
-  if (trigram(&text[text.size() - 3]) == trigram("tal")) return true;
-  return static_cast<unsigned char>(text.front()) >= 'A' &&
-         std::ranges::count(kStarts, trigram(text.data())) > 0;
+  if (trigram(text.substr(text.size() - 3)) == trigram("tal")) return true;
+  return static_cast<unsigned char>(text.front()) >= 'A' && std::ranges::count(kStarts, trigram(text)) > 0;
 }
 
 bool is_label(std::string_view text) {

@@ -24,6 +24,7 @@ std::vector<double> ramp(std::size_t rows) {
 
 std::vector<std::string> numbered(const std::string& stem, std::size_t rows, std::size_t distinct) {
   std::vector<std::string> texts;
+  texts.reserve(rows);
   for (std::size_t row = 0; row < rows; ++row) texts.push_back(stem + std::to_string(row % distinct));
   return texts;
 }

@@ -126,6 +126,7 @@ std::vector<Model> fit_on_cluster(const Dataset& data, const Parameters& paramet
                                   LocalProcess::Network& network) {
   const Schema schema = schema_of(data, parameters);
   std::vector<std::future<Model>> fits;
+  fits.reserve(3);
   for (std::size_t rank = 0; rank < 3; ++rank) {
     fits.push_back(std::async(std::launch::async, [&, rank] {
       std::vector<std::uint32_t> numbers;
@@ -139,6 +140,7 @@ std::vector<Model> fit_on_cluster(const Dataset& data, const Parameters& paramet
     }));
   }
   std::vector<Model> models;
+  models.reserve(fits.size());
   for (std::future<Model>& fit : fits) models.push_back(fit.get());
   return models;
 }

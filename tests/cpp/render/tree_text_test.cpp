@@ -12,7 +12,6 @@ namespace hornbeam {
 namespace {
 
 using ::testing::HasSubstr;
-using testing::ModelShape;
 using ::testing::Not;
 using testing::RandomModels;
 
