@@ -72,7 +72,7 @@ ExactTree ExactGrower::grow(const NodeRows& rows, const LeafMinimums& minimums, 
   if (limits.max_leaves == GrowthLimits::kUnlimited) limits.hand_over_rows = subtree_rows(root.rows);
   GrownTree top = hornbeam::grow(top_, root, limits, executor_);
   ExactTree whole{std::move(top.tree), std::move(top.gains), {}, rows};
-  whole.places = top_.take_places(whole.gains.size());
+  whole.places = top_.finish(whole.tree);
 
   std::vector<OpenNode>& stumps = top.handed_over;
   std::ranges::stable_sort(stumps, std::greater(), &OpenNode::rows);
@@ -102,11 +102,15 @@ ExactTree ExactGrower::grow_subtree(const OpenNode& node, const NodeRows& all_ro
   if (uses_blocks_) splitter.columns().leave_block(rows);
   rows.copy_to(home);
 
-  std::vector<NodePlace> places = splitter.take_places(grown.gains.size());
+  std::vector<NodePlace> places = splitter.finish(grown.tree);
   for (NodePlace& inner : places) {
     inner.begin += place.begin;
     inner.end += place.begin;
   }
+  // All subtrees wait for the graft at once, so their spare room is given back for the next to grow in.
+  grown.tree.cover = std::vector<double>();
+  grown.tree.nodes.shrink_to_fit();
+  grown.gains.shrink_to_fit();
   return {std::move(grown.tree), std::move(grown.gains), std::move(places), {}};
 }
 

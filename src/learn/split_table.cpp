@@ -55,7 +55,7 @@ class StumpMaker {
     const NodeRows rows = copy_.room_for(rows_.size, rows_.weights != nullptr);
     rows_.copy_to(rows);
     GrownTree grown = grow(splitter, splitter.start(rows, heritage), {.max_depth = 1}, executor_);
-    std::vector<NodePlace> places = splitter.take_places(grown.gains.size());
+    std::vector<NodePlace> places = splitter.finish(grown.tree);
     return describe_nodes({std::move(grown.tree), std::move(grown.gains), std::move(places), rows},
                           estimation_);
   }

@@ -11,6 +11,7 @@ ExactSplitter::ExactSplitter(const RankedTable& table, const ExactSettings& sett
 
 OpenNode ExactSplitter::start(const NodeRows& rows, const Heritage* heritage) {
   rows_ = rows;
+  gaps_.clear();
   free_slots_.resize(slots_.size());
   std::iota(free_slots_.rbegin(), free_slots_.rend(), 0);
   const OpenNode root{.rows = std::accumulate(rows.counts, rows.counts + rows.size, std::uint64_t{0}),
@@ -64,6 +65,10 @@ void ExactSplitter::divide_in_two(const OpenNode& parent, std::span<OpenNode> ch
                                 ? divide_by_projection(left, node, tree)
                                 : divide_by_feature(left, node, tree);
   record_place(parent);
+  if (node.kind() == NodeKind::threshold && division.lower_key != kMissingRank &&
+      division.upper_key != kMissingRank) {
+    gaps_.push_back({parent.id, division.lower_key, division.upper_key});
+  }
 
   const std::uint32_t middle = left.place.begin + static_cast<std::uint32_t>(division.left_size);
   right.place = {middle, left.place.end};
@@ -76,7 +81,7 @@ void ExactSplitter::divide_in_two(const OpenNode& parent, std::span<OpenNode> ch
   children[1].pure = right.place.end - middle == 1;
 }
 
-Division ExactSplitter::divide_by_feature(Slot& slot, Node& node, Tree& tree) {
+Division ExactSplitter::divide_by_feature(const Slot& slot, Node& node, Tree& tree) {
   const NodeRows rows = rows_of(slot);
   columns_.gather(slot.best.feature, rows, search_.kernel(), keys_.room_for(rows.size));
   return columns_[slot.best.feature].categorical ? divide_by_subset(slot, node, tree)
@@ -92,19 +97,12 @@ Division ExactSplitter::divide_by_projection(Slot& slot, Node& node, Tree& tree)
   return search_.kernel().partition(rows, search_.sides(rows, best.projection), best.cut);
 }
 
-Division ExactSplitter::divide_by_threshold(Slot& slot, Node& node) {
+Division ExactSplitter::divide_by_threshold(const Slot& slot, Node& node) {
   const Candidate& best = slot.best;
-  const Division division = search_.kernel().partition(rows_of(slot), keys_.data(), best.cut);
-  const std::vector<double>& values = columns_[best.feature].values;
-  // An infinite threshold sets the missing values apart from all others.
-  double threshold = (best.cut.missing_left ? -1 : 1) * std::numeric_limits<double>::infinity();
-  if (division.lower_key != kMissingRank && division.upper_key != kMissingRank) {
-    const double lower = values[division.lower_key];
-    threshold = threshold_between(lower, values[division.upper_key]);
-    slot.place.margin = std::isfinite(lower) ? threshold - lower : 0;
-  }
+  // It stays infinite where it sets the missing values apart from all others.
+  const double threshold = (best.cut.missing_left ? -1 : 1) * std::numeric_limits<double>::infinity();
   node = Node::threshold(best.feature, threshold, best.cut.missing_left ? 0 : 1);
-  return division;
+  return search_.kernel().partition(rows_of(slot), keys_.data(), best.cut);
 }
 
 Division ExactSplitter::divide_by_subset(const Slot& slot, Node& node, Tree& tree) {
@@ -188,7 +186,17 @@ void ExactSplitter::record_place(const OpenNode& node) {
   places_[node.id] = slots_[node.slot].place;
 }
 
-std::vector<NodePlace> ExactSplitter::take_places(std::size_t nodes) {
+std::vector<NodePlace> ExactSplitter::finish(Tree& tree) {
+  for (const Gap& gap : gaps_) {
+    Node& node = tree.nodes[gap.node];
+    const std::vector<double>& values = columns_[node.feature()].values;
+    const double lower = values[gap.lower];
+    const std::uint32_t first_child = node.first_child();
+    node = Node::threshold(node.feature(), threshold_between(lower, values[gap.upper]), node.missing_child());
+    node.set_first_child(first_child);
+    places_[gap.node].margin = std::isfinite(lower) ? node.threshold() - lower : 0;
+  }
+  const std::size_t nodes = tree.nodes.size();
   places_.resize(std::max(nodes, places_.size()));
   return {places_.begin(), places_.begin() + static_cast<std::ptrdiff_t>(nodes)};
 }

@@ -31,8 +31,8 @@ class ExactSplitter final : public Splitter {
 
   const Heritage& heritage_of(const OpenNode& node) const { return slots_[node.slot].heritage; }
   NodePlace place_of(const OpenNode& node) const { return slots_[node.slot].place; }
-  // The places of the divided and closed nodes, by id.
-  std::vector<NodePlace> take_places(std::size_t nodes);
+  // Gives the grown tree its thresholds, and returns the places of its divided and closed nodes, by id.
+  std::vector<NodePlace> finish(Tree& tree);
   Columns& columns() { return columns_; }
 
  private:
@@ -43,14 +43,22 @@ class ExactSplitter final : public Splitter {
     Candidate best;
   };
 
+  // The ranks on either side of a node's threshold. Looking their values up misses the cache, so that is
+  // left to one loop at the end, in which the misses overlap.
+  struct Gap {
+    std::uint32_t node = 0;
+    std::uint32_t lower = 0;
+    std::uint32_t upper = 0;
+  };
+
   std::uint32_t new_slot();
   NodeRows rows_of(const Slot& slot) const { return rows_.slice(slot.place.begin, slot.place.end); }
   void record_place(const OpenNode& node);
   void divide_in_two(const OpenNode& parent, std::span<OpenNode> children, Tree& tree);
   void divide_by_level(const OpenNode& parent, std::span<OpenNode> children, Tree& tree);
-  Division divide_by_feature(Slot& slot, Node& node, Tree& tree);
+  Division divide_by_feature(const Slot& slot, Node& node, Tree& tree);
   Division divide_by_projection(Slot& slot, Node& node, Tree& tree);
-  Division divide_by_threshold(Slot& slot, Node& node);
+  Division divide_by_threshold(const Slot& slot, Node& node);
   Division divide_by_subset(const Slot& slot, Node& node, Tree& tree);
   void relabel_levels(const Slot& slot, bool numbered, Tree& tree);
   void divide_bounds(int direction, Slot& left, Slot& right) const;
@@ -62,6 +70,7 @@ class ExactSplitter final : public Splitter {
   std::vector<Slot> slots_;
   std::vector<std::uint32_t> free_slots_;
   std::vector<NodePlace> places_;
+  std::vector<Gap> gaps_;
   Buffer<std::uint32_t> keys_;
   std::vector<std::uint16_t> key_of_rank_;  // all zero between calls
   RowStore spare_;
