@@ -20,6 +20,7 @@ struct Feature {
   std::uint32_t column = 0;         // position among the training table's columns
   std::vector<std::string> levels;  // in an order that depends on their texts alone
   std::string unit;                 // empty where training's numbers were bare
+  TextFormat format;                // for a later table whose own cells leave it open
 };
 
 struct Schema {
@@ -34,6 +35,12 @@ struct Schema {
   std::vector<std::string> classes;        // ascending: by value for integers and booleans, else by bytes
   bool absent_is_missing = false;          // in a sparse column, as a model imported from XGBoost has it
   std::vector<std::string> missing_texts;  // named by the user in training, beyond the usual spellings
+  bool date_target = false;                // so predictions are dates too, as seconds since 1970
+  TextFormat target_format;
 };
+
+// The numbers or dates that the schema's missing texts spell, such as -999, in ascending order. A cell of the
+// feature that holds one is missing, however it is written or stored. A category feature has none.
+std::vector<double> missing_values(const Schema& schema, const Feature& feature);
 
 }  // namespace hornbeam

@@ -21,6 +21,12 @@ enum class ColumnKind : std::uint8_t { number, date, category };
 // Which comes first in a date such as 01/02/03: the day, the month or the year.
 enum class DateOrder : std::uint8_t { dmy, mdy, ymd };
 
+// What a column's texts showed of the ways of writing that a few cells alone can leave open.
+struct TextFormat {
+  std::optional<DateOrder> date_order;  // none where no date could be read in two ways
+  char decimal = 0;                     // the decimal mark; 0 where no number had a comma
+};
+
 template <class T>
 struct Strided {
   const T* data = nullptr;
@@ -45,10 +51,11 @@ struct Column {
   Cells cells;
   std::vector<std::string> levels;    // in any order; unused ones are harmless
   std::shared_ptr<const void> owner;  // keeps the cells alive; null where the caller does
-  // Of a column that was read from text: what its numbers were written in, such as "kg", and the texts that
-  // the user named as missing. A model keeps both, to read later tables alike.
+  // Of a column that was read from text: what its numbers were written in, such as "kg", the texts that the
+  // user named as missing, and its format. A model keeps them, to read later tables alike.
   std::string unit;
   std::vector<std::string> missing_texts;
+  TextFormat format;
 
   static Column numbers(std::string name, std::vector<double> values);
   static Column categories(std::string name, std::vector<std::int32_t> codes,
