@@ -40,6 +40,8 @@ def parse_arguments() -> argparse.Namespace:
     add(
         "--cache", metavar="FOLDER", help="for tuning: keep the peers' results and kept models for later runs"
     )
+    add("--avx2", action="store_true", help="hold Hornbeam, but not its peers, to AVX2")
+    add("--cpu-time", action="store_true", help="for tuning on a busy machine, with --threads 1")
     return parser.parse_args()
 
 
@@ -58,7 +60,15 @@ def tables_for(job: Job, arguments: argparse.Namespace) -> Iterator[tuple[str, T
 
 def contest(job: Job, name: str, table: Table, arguments: argparse.Namespace, cache: Path) -> report.Outcome:
     store = cache / f"{name}-{table.shape[0]}x{table.shape[1]}-{arguments.threads}"
-    rules = Rules(arguments.threads, arguments.repeats, arguments.patience, arguments.full, store)
+    rules = Rules(
+        arguments.threads,
+        arguments.repeats,
+        arguments.patience,
+        arguments.full,
+        store,
+        arguments.avx2,
+        arguments.cpu_time,
+    )
     contenders = matching(job.contenders, arguments.contender)
     store.mkdir(parents=True, exist_ok=True)
     with shelve.open(str(store / f"results-{job.name}")) as earlier:
@@ -81,6 +91,16 @@ def run_job(job: Job, arguments: argparse.Namespace, cache: Path) -> bool:
     return not any(result.findings.failed for outcome in outcomes for result in outcome.results.values())
 
 
+def conditions(arguments: argparse.Namespace) -> str:
+    sentences = {
+        f"Threads: {arguments.threads}. A time is the median of a contender's turns.": True,
+        "Hornbeam is held to AVX2.": arguments.avx2,
+        "Times are processor time, except those of other programs.": arguments.cpu_time,
+        "The peers' results may be from an earlier run.": arguments.cache,
+    }
+    return " ".join(sentence for sentence, holds in sentences.items() if holds)
+
+
 def main() -> int:
     arguments = parse_arguments()
     jobs = find_jobs()
@@ -90,8 +110,7 @@ def main() -> int:
     if arguments.list:
         say(*(f"{job.name}: {', '.join(job.contenders)}" for job in chosen))
         return 0
-    cached = " The peers' results may be from an earlier run." if arguments.cache else ""
-    say(f"Threads: {arguments.threads}. A time is the median of a contender's turns.{cached}", "")
+    say(conditions(arguments), "")
     with tempfile.TemporaryDirectory(prefix="hornbeam-bench-") as scratch:
         succeeded = [run_job(job, arguments, Path(arguments.cache or scratch)) for job in chosen]
     return 0 if all(succeeded) else 1

@@ -5,7 +5,7 @@ on one table, in a process of its own. Each file in bench/jobs defines `JOBS`, a
 """
 
 from .job import PEAK_MEMORY, Job, Limit
-from .tables import Rows, Table, generate
+from .tables import Rows, Table, generate, generate_sparse
 from .trial import Timing, Trial
 
-__all__ = ["PEAK_MEMORY", "Job", "Limit", "Rows", "Table", "Timing", "Trial", "generate"]
+__all__ = ["PEAK_MEMORY", "Job", "Limit", "Rows", "Table", "Timing", "Trial", "generate", "generate_sparse"]

@@ -4,11 +4,13 @@ import multiprocessing
 import pickle
 import statistics
 import tempfile
+import time
 import traceback
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from .job import OURS, PEAK_MEMORY, find_jobs
+from .simd import hold_to_avx2
 from .tables import Table
 from .trial import Findings, SkippedError, Timing, Trial
 
@@ -24,6 +26,8 @@ class Rules:
     patience: float  # a contender that has used this many seconds gets no further turn
     full: bool
     store: Path  # where trials keep things for later jobs on the same table
+    avx2: bool  # Hornbeam is held to its AVX2 kernels
+    cpu_time: bool  # in place of the time on the wall
 
 
 @dataclass
@@ -43,9 +47,12 @@ class Result:
 
 def _run_trial(job: str, contender: str, folder: Path, rules: Rules, harness) -> None:
     table = pickle.loads((folder / "table.pickle").read_bytes())
-    trial = Trial(table, rules.threads, folder, rules.full, rules.store, harness)
+    clock = time.process_time if rules.cpu_time else time.perf_counter
+    trial = Trial(table, rules.threads, folder, rules.full, rules.store, harness, clock)
     excuses = SkippedError if contender == OURS else (SkippedError, ModuleNotFoundError)
     try:
+        if rules.avx2 and contender == OURS:
+            hold_to_avx2()
         find_jobs()[job].contenders[contender](trial)
     except excuses as reason:
         trial.findings.skipped = str(reason)

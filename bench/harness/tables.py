@@ -1,16 +1,16 @@
 """The tables that jobs run on: generated ones, and those of a folder."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 EXPOSURE = "Exposure"
 TEST_SHARE = 0.2
-GENERATED_TEST_ROWS = 30_000
 
 
 @dataclass(frozen=True)
@@ -42,11 +42,27 @@ class Rows:
 
 
 @dataclass(frozen=True)
+class SparseRows:
+    """Stands in for `Rows` in the jobs that ask for nothing more than this."""
+
+    X: sparse.csr_array
+    y: np.ndarray
+    weight = exposure = None
+    categories = ()
+
+    def matrix(self) -> sparse.csr_array:
+        return self.X
+
+    native = matrix
+
+
+@dataclass(frozen=True)
 class Table:
-    train: Rows
-    test: Rows
+    train: Rows | SparseRows
+    test: Rows | SparseRows
     classes: int = 0  # 0 for regression
     path: Path | None = None  # the file that it was read from
+    settings: Mapping[str, object] = field(default_factory=dict)  # to fit it with, in Hornbeam's names
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -82,10 +98,23 @@ def _as_levels(values: np.ndarray, count: int, rng: np.random.Generator) -> pd.C
     return pd.Categorical.from_codes(codes, [f"level{i}" for i in range(count)])
 
 
-def generate(rows, columns, classes=2, *, few_valued=0, levels=(), missing=0.0, weighted=False) -> Table:
+def generate(
+    rows,
+    columns,
+    classes=2,
+    *,
+    few_valued=0,
+    levels=(),
+    missing=0.0,
+    zeros=0.0,
+    weighted=False,
+    test_rows=30_000,
+) -> Table:
     """A table of `rows` training rows. Its first columns have these `levels`; the next are `few_valued`."""
     rng = np.random.default_rng([rows, columns, classes])
-    x = rng.standard_normal((rows + GENERATED_TEST_ROWS, columns))
+    x = rng.standard_normal((rows + test_rows, columns))
+    if zeros:
+        x[rng.random(x.shape) < zeros] = 0
     rounded = slice(len(levels), len(levels) + few_valued)
     x[:, rounded] = np.round(2 * x[:, rounded]) / 2
     y = _target(x, classes, rng)
@@ -96,6 +125,19 @@ def generate(rows, columns, classes=2, *, few_valued=0, levels=(), missing=0.0, 
         frame = frame.mask(rng.random(x.shape) < missing)
     everything = Rows(frame, y, rng.uniform(0.2, 3, len(x)) if weighted else None)
     return Table(everything.take(slice(rows)), everything.take(slice(rows, None)), classes)
+
+
+def generate_sparse(rows: int, columns: int, per_row: int, test_rows: int = 5_000) -> Table:
+    """Two classes of short texts: counts of words, of which a few are common and most are rare."""
+    rng = np.random.default_rng([rows, columns, per_row])
+    total = rows + test_rows
+    frequency = 1 / (np.arange(columns) + 10)
+    words = rng.choice(columns, total * per_row, p=frequency / frequency.sum()).astype(np.int32)
+    texts = np.repeat(np.arange(total, dtype=np.int32), per_row)
+    X = sparse.csr_array((np.ones(len(words)), (texts, words)), shape=(total, columns))
+    score = X @ (rng.standard_normal(columns) * (rng.random(columns) < 0.3))
+    y = (score + rng.logistic(size=total) > np.median(score)).astype(np.int64)
+    return Table(SparseRows(X[:rows], y[:rows]), SparseRows(X[rows:], y[rows:]), classes=2)
 
 
 GENERATED = {

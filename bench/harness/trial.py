@@ -7,7 +7,6 @@ turns as the harness hands out, and in between the process sleeps while the othe
 import ctypes
 import pickle
 import re
-import time
 import timeit
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -64,6 +63,7 @@ class Trial:
     full: bool  # --full was given, so nothing should be skipped for being slow
     _store: Path  # for this table, in every job
     _harness: Connection
+    _clock: Callable[[], float]
     findings: Findings = field(default_factory=Findings)
 
     def kept(self, name: str, make: Callable[[], T]) -> T:
@@ -83,13 +83,13 @@ class Trial:
         def turn() -> Timing:
             results.clear()
             resident = _reset_peak_memory()
-            start = time.perf_counter()
+            start = self._clock()
             results.append(work())
-            seconds = time.perf_counter() - start
+            seconds = self._clock() - start
             peak = _memory("VmHWM") - resident
             if seconds < SHORTEST_TURN:
                 calls = int(SHORTEST_TURN / seconds)
-                seconds = timeit.timeit(work, number=calls) / calls
+                seconds = timeit.timeit(work, timer=self._clock, number=calls) / calls
             return Timing(seconds, peak)
 
         self.time_elsewhere(turn)
