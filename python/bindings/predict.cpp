@@ -29,7 +29,8 @@ class RowScorer {
         result_(result, true),
         row_(schema().features.size()) {
     const auto is_number = [](const Feature& feature) { return feature.kind == ColumnKind::number; };
-    applies_ = !schema().exposure_column && std::ranges::all_of(schema().features, is_number);
+    applies_ = !schema().exposure_column && schema().missing_texts.empty() &&
+               std::ranges::all_of(schema().features, is_number);
   }
 
   // Both give None where X must go the general way.
