@@ -76,6 +76,7 @@ struct Record {
   std::vector<Curve> curves;
   std::optional<Pruning> pruning;
   std::optional<PermutationImportance> oob_importance;
+  std::uint64_t fingerprint = 0;  // of the training rows, in any order; 0 where unknown
 
   std::optional<double> figure(std::string_view metric, Sample sample) const;
 };

@@ -6,6 +6,7 @@
 
 #include "base/fail.h"
 #include "data/bound_table.h"
+#include "data/fingerprint.h"
 #include "hornbeam/infer_schema.h"
 #include "learn/limits.h"
 
@@ -115,7 +116,9 @@ TrainingSet TrainingSet::prepare(const Dataset& data, Model& model, Executor& ex
   if (std::ranges::adjacent_find(weights, std::not_equal_to()) == weights.end()) weights = {};
   model.record.rows = check_answers(set, data);
   model.base.assign(set.estimation(parameters).width(), 0);
-  set.table = rank_table(BoundTable(data.features, model.schema, model.record.notices), executor);
+  const BoundTable cells(data.features, model.schema, model.record.notices);
+  model.record.fingerprint = fingerprint(cells, set.targets);
+  set.table = rank_table(cells, executor);
   return set;
 }
 
