@@ -39,6 +39,7 @@ Model prune_on_validation(const Model& tree, const Dataset& validation, Notices&
   const NodeRows rows = set.all_rows(store);
   Model pruned = tree;
   prune_on_held_out_rows(pruned, std::move(full), set, {rows.ids, rows.size}, Prune::reduced_error);
+  record_pruning(pruned.parameters, Prune::reduced_error);
   return pruned;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "base/fail.h"
 #include "criterion/class_tallies.h"
@@ -15,32 +16,40 @@
 namespace hornbeam {
 namespace {
 
+struct LeafTotals {
+  double errors = 0;
+  double risk = 0;
+  double deviance = 0;
+  double coefficients = 0;
+};
+
+LeafTotals totals_of(const Tree& tree, std::span<const std::uint32_t> leaves, Task task) {
+  LeafTotals totals;
+  for (const std::uint32_t leaf : leaves) {
+    const NodeStatistics& statistics = tree.statistics[leaf];
+    if (task == Task::classification && statistics.deviance != 0)
+      totals.errors += tree.cover[leaf] * total_impurity(Score::misclassification, tree.value(leaf));
+    totals.risk += statistics.risk;
+    totals.deviance += statistics.deviance;
+    totals.coefficients +=
+        1.0 + static_cast<double>(tree.equations.empty() ? 0 : tree.equations[leaf].terms.size());
+  }
+  return totals;
+}
+
 std::vector<Figure> training_figures(const Model& model, const Tree& tree,
                                      std::span<const std::uint32_t> leaves) {
-  const auto sum_over_leaves = [leaves](const auto& of_leaf) {
-    double sum = 0;
-    for (const std::uint32_t leaf : leaves) sum += of_leaf(leaf);
-    return sum;
-  };
+  const LeafTotals totals = totals_of(tree, leaves, model.schema.task);
   std::vector<Figure> figures;
   const auto add = [&](PruneLoss loss, double total) {
     figures.push_back(figure_of_loss(model, loss, Sample::training, total / tree.cover[0]));
   };
-  if (model.schema.task == Task::classification && model.parameters.prune_loss != PruneLoss::error) {
-    add(PruneLoss::error, sum_over_leaves([&](std::uint32_t leaf) {
-          if (tree.statistics[leaf].deviance == 0) return 0.0;
-          return tree.cover[leaf] * total_impurity(Score::misclassification, tree.value(leaf));
-        }));
-  }
-  add(model.parameters.prune_loss,
-      sum_over_leaves([&](std::uint32_t leaf) { return tree.statistics[leaf].risk; }));
-  const double deviance = sum_over_leaves([&](std::uint32_t leaf) { return tree.statistics[leaf].deviance; });
-  const double freedom =
-      tree.statistics[0].rows - sum_over_leaves([&](std::uint32_t leaf) {
-        return 1.0 + static_cast<double>(tree.equations.empty() ? 0 : tree.equations[leaf].terms.size());
-      });
+  if (model.schema.task == Task::classification && model.parameters.prune_loss != PruneLoss::error)
+    add(PruneLoss::error, totals.errors);
+  add(model.parameters.prune_loss, totals.risk);
+  const double freedom = tree.statistics[0].rows - totals.coefficients;
   figures.push_back(
-      {"residual mean deviance", Sample::training, freedom > 0 ? deviance / freedom : std::nan("")});
+      {"residual mean deviance", Sample::training, freedom > 0 ? totals.deviance / freedom : std::nan("")});
   return figures;
 }
 
@@ -111,6 +120,15 @@ std::string pruning_metric(const Model& model) {
   return parameters.criterion == Criterion::absolute_error ? "mean absolute error" : "mean squared error";
 }
 
+void record_pruning(Parameters& parameters, Prune method, std::optional<double> alpha) {
+  const Parameters defaults(parameters.learner, parameters.task);
+  parameters.prune = method;
+  parameters.ccp_alpha = alpha;
+  parameters.select = defaults.select;
+  parameters.cv = defaults.cv;
+  parameters.validation_fraction.reset();
+}
+
 void adopt_tree(Model& model, Tree tree) {
   const NodeLists nodes(tree);
   model.record.importances = importances_of(tree, nodes, model.schema.features.size());
@@ -144,6 +162,8 @@ Model prune_to_alpha(const Model& tree, double alpha) {
   Tree full = full_tree_of(tree);
   Model pruned = tree;
   adopt_subtree_at(pruned, std::move(full), alpha);
+  // A setting cannot be infinite.
+  record_pruning(pruned.parameters, Prune::cv, std::min(alpha, std::numeric_limits<double>::max()));
   return pruned;
 }
 
@@ -155,6 +175,7 @@ Model prune_to_leaves(const Model& tree, std::uint32_t leaves) {
   if (smaller != path.begin()) return prune_to_alpha(tree, smaller[-1].alpha);
   Model whole = tree;
   adopt_tree(whole, full_tree_of(tree));
+  record_pruning(whole.parameters, Prune::none);
   return whole;
 }
 

@@ -1,6 +1,7 @@
 // The part of a single tree's record that follows from its nodes, and so changes whenever it is pruned.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "hornbeam/model.h"
@@ -15,6 +16,9 @@ Figure figure_of_loss(const Model& model, PruneLoss class_loss, Sample sample, d
 
 // The tree before any pruning. A usage error for a model that has none.
 Tree full_tree_of(const Model& model);
+
+// Gives a model that is pruned afresh the settings under which fitting would prune it so.
+void record_pruning(Parameters& parameters, Prune method, std::optional<double> alpha = {});
 
 // Makes `tree` the model's, with its importances and training figures in place of any earlier ones.
 void adopt_tree(Model& model, Tree tree);
