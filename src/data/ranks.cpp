@@ -28,13 +28,13 @@ RankedColumn rank_sparse(const Sparse& cells, Ranker& ranker) {
 
 // Neighbouring columns of a row-major matrix share cache lines, so they are read together, a block of rows
 // at a time.
-void read_together(const BoundTable& table, std::size_t first, std::size_t last, double* out) {
+void read_together(const BoundTable& table, std::span<const std::uint32_t> features, double* out) {
   constexpr std::size_t kBlock = 512;
   const std::size_t rows = table.rows();
   for (std::size_t begin = 0; begin < rows; begin += kBlock) {
-    for (std::size_t feature = first; feature < last; ++feature) {
-      if (sparse_cells(table, feature) != nullptr) continue;
-      table.read(feature, begin, {out + (feature - first) * rows + begin, std::min(kBlock, rows - begin)});
+    for (std::size_t i = 0; i < features.size(); ++i) {
+      if (sparse_cells(table, features[i]) != nullptr) continue;
+      table.read(features[i], begin, {out + i * rows + begin, std::min(kBlock, rows - begin)});
     }
   }
 }
@@ -52,6 +52,11 @@ std::size_t columns_read_together(const BoundTable& table, std::size_t threads) 
   if (cells == nullptr || !std::visit(is_strided, *cells)) return 1;
   return std::clamp<std::size_t>(
       std::min(kMostCells / table.rows(), table.schema().features.size() / threads / 2), 1, 8);
+}
+
+void forget_values(RankedColumn& column) {
+  column.forgotten_values = column.rank_count();
+  column.values = std::vector<double>();
 }
 
 void index_listings(RankedTable& table) {
@@ -98,30 +103,40 @@ std::size_t RankedTable::bytes_per_row() const {
   return bytes;
 }
 
-RankedTable rank_table(const BoundTable& table, Executor& executor) {
+void for_each_column(const BoundTable& table, std::span<const std::uint32_t> features, Executor& executor,
+                     const ColumnUse& use) {
+  const std::size_t rows = table.rows();
+  const std::size_t together = columns_read_together(table, executor.threads());
+  std::vector<Buffer<double>> buffers(executor.threads());
+  executor.for_each((features.size() + together - 1) / together, [&](std::size_t task, std::size_t thread) {
+    const auto some =
+        features.subspan(task * together, std::min(together, features.size() - task * together));
+    double* buffer = buffers[thread].room_for(together * rows);
+    read_together(table, some, buffer);
+    for (std::size_t i = 0; i < some.size(); ++i) use(some[i], {buffer + i * rows, rows}, thread);
+  });
+}
+
+RankedTable rank_table(const BoundTable& table, Executor& executor, std::size_t most_values) {
   const std::vector<Feature>& features = table.schema().features;
   RankedTable ranked{table.rows(), std::vector<RankedColumn>(features.size())};
-  const std::size_t together = columns_read_together(table, executor.threads());
+  std::vector<std::uint32_t> all(features.size());
+  std::iota(all.begin(), all.end(), 0);
   std::vector<Ranker> rankers(executor.threads());
-  std::vector<Buffer<double>> buffers(executor.threads());
   executor.begin_stage("Ranking columns", features.size());
-  executor.for_each((features.size() + together - 1) / together, [&](std::size_t task, std::size_t thread) {
-    const std::size_t first = task * together;
-    const std::size_t last = std::min(first + together, features.size());
-    double* buffer = buffers[thread].room_for(together * ranked.rows);
-    read_together(table, first, last, buffer);
-    for (std::size_t feature = first; feature < last; ++feature) {
-      const std::span<const double> cells(buffer + (feature - first) * ranked.rows, ranked.rows);
-      if (const Sparse* sparse = sparse_cells(table, feature)) {
-        ranked.columns[feature] = rank_sparse(*sparse, rankers[thread]);
-      } else if (features[feature].kind == ColumnKind::category) {
-        ranked.columns[feature] = Ranker::rank_levels(cells, features[feature].levels.size());
-      } else {
-        ranked.columns[feature] = rankers[thread].rank_numbers(cells);
-      }
-    }
-    executor.advance(last - first);
-  });
+  for_each_column(table, all, executor,
+                  [&](std::uint32_t feature, std::span<const double> cells, std::size_t thread) {
+                    RankedColumn& column = ranked.columns[feature];
+                    if (const Sparse* sparse = sparse_cells(table, feature)) {
+                      column = rank_sparse(*sparse, rankers[thread]);
+                    } else if (features[feature].kind == ColumnKind::category) {
+                      column = Ranker::rank_levels(cells, features[feature].levels.size());
+                    } else {
+                      column = rankers[thread].rank_numbers(cells);
+                      if (column.values.size() > most_values) forget_values(column);
+                    }
+                    executor.advance();
+                  });
   if (ranked.has_sparse_columns()) index_listings(ranked);
   return ranked;
 }

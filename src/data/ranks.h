@@ -7,6 +7,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <limits>
 #include <span>
 #include <vector>
 
@@ -29,15 +31,16 @@ decltype(auto) with_ranks(const std::uint8_t* bytes, std::uint32_t width, const 
 struct RankedColumn {
   bool categorical = false;
   bool has_missing = false;
-  std::uint32_t width = 1;     // bytes in a rank
-  Buffer<std::uint8_t> ranks;  // one for each row or, in a sparse column, each listed row
-  std::vector<double> values;  // by rank, in the form that the routing rule takes; values[0] is NaN
+  std::uint32_t width = 1;             // bytes in a rank
+  Buffer<std::uint8_t> ranks;          // one for each row or, in a sparse column, each listed row
+  std::vector<double> values;          // by rank, in the form that the routing rule takes; values[0] is NaN
+  std::uint32_t forgotten_values = 0;  // all of them or none; see learn/late_thresholds.h
 
   bool sparse = false;
   std::vector<std::uint32_t> listed_rows;  // ascending
   std::uint32_t unlisted_rank = 0;
 
-  std::uint32_t rank_count() const { return static_cast<std::uint32_t>(values.size()); }
+  std::uint32_t rank_count() const { return static_cast<std::uint32_t>(values.size()) + forgotten_values; }
   std::uint32_t stored_rank(std::size_t i) const {
     return with_ranks(ranks.data(), width, [i](const auto* typed) -> std::uint32_t { return typed[i]; });
   }
@@ -68,6 +71,14 @@ struct RankedRow {
   double operator[](std::uint32_t feature) const { return table.columns[feature].value(row); }
 };
 
-RankedTable rank_table(const BoundTable& table, Executor& executor);
+// A dense numeric column with more than `most_values` distinct values forgets them.
+inline constexpr std::size_t kKeepAllValues = std::numeric_limits<std::size_t>::max();
+RankedTable rank_table(const BoundTable& table, Executor& executor, std::size_t most_values = kKeepAllValues);
+
+// Calls use(feature, its cells, thread) for each of the features. Those that will be ranked as sparse columns
+// are not read.
+using ColumnUse = std::function<void(std::uint32_t, std::span<const double>, std::size_t)>;
+void for_each_column(const BoundTable& table, std::span<const std::uint32_t> features, Executor& executor,
+                     const ColumnUse& use);
 
 }  // namespace hornbeam

@@ -1,46 +1,29 @@
 #include "grow/exact_grower.h"
 
 #include <algorithm>
-#include <numeric>
+#include <utility>
 
-#include "base/huge_pages.h"
+#include "grow/grafter.h"
 
 namespace hornbeam {
 namespace {
 
 constexpr std::size_t kCacheBytes = 1 << 20;
 
-// The subtree's root takes the place of node `at`, and its other nodes go to the end.
-void graft(ExactTree& whole, std::uint32_t at, ExactTree subtree) {
-  Tree& tree = whole.tree;
-  const auto node_offset = static_cast<std::uint32_t>(tree.nodes.size() - 1);
-  for (Node& node : subtree.tree.nodes) {
-    if (node.is_leaf()) continue;
-    node.set_first_child(node.first_child() + node_offset);
-    if (node.kind() == NodeKind::threshold) continue;
-    const std::size_t earlier =
-        node.kind() == NodeKind::oblique ? tree.projections.size() : tree.levels.size();
-    node.set_index(node.index() + static_cast<std::uint32_t>(earlier));
-  }
-  const auto attach = [at](auto& all, const auto& part) {
-    all[at] = part[0];
-    all.insert(all.end(), part.begin() + 1, part.end());
-  };
-  attach(tree.nodes, subtree.tree.nodes);
-  attach(whole.gains, subtree.gains);
-  attach(whole.places, subtree.places);
-  tree.levels.insert(tree.levels.end(), subtree.tree.levels.begin(), subtree.tree.levels.end());
-  std::ranges::move(subtree.tree.projections, std::back_inserter(tree.projections));
+// The grower's covers are left empty by the exact splitter.
+ExactTree with_places(GrownTree grown, ExactSplitter& splitter, const NodeRows& rows) {
+  grown.tree.cover = std::vector<double>();
+  std::vector<NodePlace> places = splitter.finish(grown.tree);
+  return {std::move(grown.tree), std::move(grown.gains), std::move(places), rows};
 }
 
-void graft_all(ExactTree& whole, std::span<const OpenNode> stumps, std::span<ExactTree> subtrees) {
-  std::size_t nodes = whole.tree.nodes.size();
-  for (const ExactTree& subtree : subtrees) nodes += subtree.tree.nodes.size() - 1;
-  reserve_large(whole.tree.nodes, nodes);
-  reserve_large(whole.gains, nodes);
-  reserve_large(whole.places, nodes);
-  for (std::size_t i = 0; i < stumps.size(); ++i) graft(whole, stumps[i].id, std::move(subtrees[i]));
-  whole.tree.cover = large_vector<double>(nodes);
+// Puts the subtree's rows, in their new order, back among all rows.
+void bring_home(ExactTree& subtree, const NodeRows& all_rows, const NodePlace& home) {
+  subtree.rows.copy_to(all_rows.slice(home.begin, home.end));
+  for (NodePlace& place : subtree.places) {
+    place.begin += home.begin;
+    place.end += home.begin;
+  }
 }
 
 }  // namespace
@@ -62,7 +45,7 @@ std::uint64_t ExactGrower::subtree_rows(std::uint64_t rows) const {
 }
 
 ExactTree ExactGrower::grow(const NodeRows& rows, const LeafMinimums& minimums, GrowthLimits limits,
-                            std::uint64_t key) {
+                            std::uint64_t key, const Describer& describe) {
   settings_.minimums = minimums;
   // Crossing lines need two levels and four leaves.
   settings_.look_ahead_depth = limits.max_leaves >= 4 && limits.max_depth > 0 ? limits.max_depth - 1 : 0;
@@ -71,16 +54,22 @@ ExactTree ExactGrower::grow(const NodeRows& rows, const LeafMinimums& minimums, 
   // Best-first growth compares all open nodes, so it cannot be divided.
   if (limits.max_leaves == GrowthLimits::kUnlimited) limits.hand_over_rows = subtree_rows(root.rows);
   GrownTree top = hornbeam::grow(top_, root, limits, executor_);
-  ExactTree whole{std::move(top.tree), std::move(top.gains), {}, rows};
-  whole.places = top_.finish(whole.tree);
-
-  std::vector<OpenNode>& stumps = top.handed_over;
+  std::vector<OpenNode> stumps = std::move(top.handed_over);
   std::ranges::stable_sort(stumps, std::greater(), &OpenNode::rows);
-  std::vector<ExactTree> subtrees(stumps.size());
+  ExactTree whole = with_places(std::move(top), top_, rows);
+  for (const OpenNode& stump : stumps) whole.places[stump.id] = top_.place_of(stump);
+  if (describe) whole = {describe(std::move(whole))};
+
+  Grafter grafter(whole, stumps);
   executor_.for_each(stumps.size(), [&](std::size_t i, std::size_t thread) {
-    subtrees[i] = grow_subtree(stumps[i], rows, limits, thread);
+    ExactTree subtree = grow_subtree(stumps[i], rows, limits, thread);
+    if (describe) {
+      subtree = {describe(std::move(subtree))};
+    } else {
+      bring_home(subtree, rows, top_.place_of(stumps[i]));
+    }
+    grafter.add(i, std::move(subtree));
   });
-  graft_all(whole, stumps, subtrees);
   return whole;
 }
 
@@ -100,18 +89,7 @@ ExactTree ExactGrower::grow_subtree(const OpenNode& node, const NodeRows& all_ro
   limits.hand_over_rows = 0;
   GrownTree grown = hornbeam::grow(splitter, root, limits, executor_);
   if (uses_blocks_) splitter.columns().leave_block(rows);
-  rows.copy_to(home);
-
-  std::vector<NodePlace> places = splitter.finish(grown.tree);
-  for (NodePlace& inner : places) {
-    inner.begin += place.begin;
-    inner.end += place.begin;
-  }
-  // All subtrees wait for the graft at once, so their spare room is given back for the next to grow in.
-  grown.tree.cover = std::vector<double>();
-  grown.tree.nodes.shrink_to_fit();
-  grown.gains.shrink_to_fit();
-  return {std::move(grown.tree), std::move(grown.gains), std::move(places), {}};
+  return with_places(std::move(grown), splitter, rows);
 }
 
 }  // namespace hornbeam

@@ -6,33 +6,30 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <vector>
 
 #include "base/executor.h"
 #include "data/ranks.h"
+#include "grow/exact_tree.h"
 #include "grow/grower.h"
 #include "split/exact/exact_splitter.h"
 
 namespace hornbeam {
 
-// Its nodes have conditions, but no values or covers yet.
-struct ExactTree {
-  Tree tree;
-  std::vector<double> gains;
-  std::vector<NodePlace> places;
-  NodeRows rows;  // the caller's, reordered
-
-  NodeRows rows_of(std::size_t node) const { return rows.slice(places[node].begin, places[node].end); }
-};
+// Gives every node of a tree, or of a part of one, its cover, value and statistics. Any thread may call it.
+using Describer = std::function<Tree(ExactTree)>;
 
 // Keeps its working memory from one tree to the next.
 class ExactGrower {
  public:
   ExactGrower(const RankedTable& table, ExactSettings settings, Executor& executor);
 
-  // `rows` must ascend by id, and `key` seeds the choice of features.
-  ExactTree grow(const NodeRows& rows, const LeafMinimums& minimums, GrowthLimits limits, std::uint64_t key);
+  // `rows` must ascend by id, and `key` seeds the choice of features. With `describe`, each part is
+  // described on the thread that grew it, and the result is a finished tree with no gains or places.
+  ExactTree grow(const NodeRows& rows, const LeafMinimums& minimums, GrowthLimits limits, std::uint64_t key,
+                 const Describer& describe = {});
 
  private:
   struct Worker {

@@ -4,6 +4,7 @@
 #include <iterator>
 #include <memory>
 
+#include "learn/late_thresholds.h"
 #include "learn/out_of_bag.h"
 #include "model/importance.h"
 
@@ -65,18 +66,23 @@ ForestPart grow_range(const BaggedRows& bagged, const Parameters& parameters, Tr
   return part;
 }
 
-std::shared_ptr<const BaggedRows> prepare_rows(const Dataset& data, Model& model, Executor& executor) {
-  return std::make_shared<const BaggedRows>(TrainingSet::prepare(data, model, executor), model.parameters);
-}
+struct GrownForest {
+  std::shared_ptr<BaggedRows> bagged;
+  std::vector<FeatureGains> gains;  // by tree
+};
 
-// Returns the trees' gains.
-std::vector<FeatureGains> grow_into(Model& model, const BaggedRows& bagged, TreeRange range,
-                                    Executor& executor) {
+GrownForest grow_into(Model& model, const Dataset& data, TreeRange range, const Monitor& monitor) {
+  Executor executor(model.parameters.n_jobs, monitor);
+  auto bagged = std::make_shared<BaggedRows>(
+      TrainingSet::prepare(data, model, executor, /*late_thresholds=*/true), model.parameters);
   std::vector<ForestPart> parts;
-  parts.push_back(grow_range(bagged, model.parameters, range, executor));
+  parts.push_back(grow_range(*bagged, model.parameters, range, executor));
   std::vector<FeatureGains> gains = parts[0].gains;
   take_trees(std::move(parts), model);
-  return gains;
+  Notices given_before;
+  place_late_thresholds(model.trees, bagged->set.table, BoundTable(data.features, model.schema, given_before),
+                        executor);
+  return {std::move(bagged), std::move(gains)};
 }
 
 }  // namespace
@@ -94,25 +100,22 @@ void take_trees(std::vector<ForestPart> parts, Model& model) {
 }
 
 Fit fit_forest(const Dataset& data, const Parameters& parameters, const FitOptions& options) {
-  Executor executor(parameters.n_jobs, options.monitor);
   Model model(parameters);
-  const auto bagged = prepare_rows(data, model, executor);
-  grow_into(model, *bagged, {0, parameters.n_estimators.count}, executor);
-  return {std::move(model), bagged};
+  GrownForest grown = grow_into(model, data, {0, parameters.n_estimators.count}, options.monitor);
+  return {std::move(model), std::move(grown.bagged)};
 }
 
 ForestPart grow_forest_part(const Dataset& data, Model model, TreeRange range, const Monitor& monitor) {
-  Executor executor(model.parameters.n_jobs, monitor);
-  const auto bagged = prepare_rows(data, model, executor);
-  std::vector<FeatureGains> gains = grow_into(model, *bagged, range, executor);
-  return {std::move(model), std::move(gains)};
+  GrownForest grown = grow_into(model, data, range, monitor);
+  return {std::move(model), std::move(grown.gains)};
 }
 
 Fit join_trees(std::vector<ForestPart> parts, const Dataset& data, const Parameters& parameters,
                const Monitor& monitor) {
   Executor executor(parameters.n_jobs, monitor);
   Model model(parameters);
-  const auto bagged = prepare_rows(data, model, executor);
+  const auto bagged =
+      std::make_shared<const BaggedRows>(TrainingSet::prepare(data, model, executor), parameters);
   take_trees(std::move(parts), model);
   return {std::move(model), bagged};
 }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "model/node_lists.h"
 #include "refine/cost_complexity.h"
 #include "refine/held_out_loss.h"
 #include "split/cut.h"
@@ -49,8 +50,7 @@ FoldLosses score_fold(const Tree& tree, const TrainingSet& set, const Estimation
       continue;
     }
     LossSums change = sums[at];
-    for (std::uint32_t child = 0; child < node.child_count(); ++child)
-      change.add(sums[node.first_child() + child], -1);
+    for (const std::uint32_t child : Children{node}) change.add(sums[child], -1);
     if (change.loss != 0 || change.squared_loss != 0 || change.errors != 0) {
       fold.changes.push_back({tree.statistics[at].collapse_alpha, change});
     }

@@ -23,7 +23,7 @@ ExactSettings settings_for(const TrainingSet& set, const Parameters& parameters)
   return on_residuals(set.settings(parameters), set.table, set.targets.values, set.all_rows(store));
 }
 
-// Grows full trees, with every node's statistics and λ. Each thread has its own.
+// Grows full trees, with every node's statistics. Each thread has its own.
 class TreeMaker {
  public:
   TreeMaker(const TrainingSet& set, const Parameters& parameters, Executor& executor)
@@ -38,15 +38,14 @@ class TreeMaker {
  private:
   Tree grow(const NodeRows& rows) {
     if (rows.size == 0) fail(ErrorKind::data, "a fold has no row with an exposure above zero to train on");
-    Tree tree = parameters_.leaves == Leaves::linear ? grow_with_equations(rows) : grow_with_values(rows);
-    find_collapse_alphas(tree);
-    return tree;
+    return parameters_.leaves == Leaves::linear ? grow_with_equations(rows) : grow_with_values(rows);
   }
 
   Tree grow_with_values(const NodeRows& rows) {
     const Estimation estimation = set_.estimation(parameters_);
-    return describe_nodes(
-        grow_within_limits(grower_, rows, parameters_, estimation, parameters_.random_state), estimation);
+    const Describer describe = describer_for(rows, estimation);
+    return grow_within_limits(grower_, rows, parameters_, estimation, parameters_.random_state, describe)
+        .tree;
   }
 
   Tree grow_with_equations(const NodeRows& rows) {
@@ -79,8 +78,9 @@ void prune_by_cross_validation(Model& model, const TrainingSet& set, std::span<c
   executor.advance();
   executor.for_each(folds.size(), [&](std::size_t fold, std::size_t thread) {
     if (!makers[thread]) makers[thread] = std::make_unique<TreeMaker>(set, parameters, executor);
-    losses[fold] =
-        score_fold(makers[thread]->on(folds[fold].train), set, set.estimation(parameters), folds[fold].test);
+    Tree tree = makers[thread]->on(folds[fold].train);
+    find_collapse_alphas(tree);
+    losses[fold] = score_fold(tree, set, set.estimation(parameters), folds[fold].test);
     executor.advance();
   });
   const std::vector<double> error_rates = pool_folds(losses, path);

@@ -8,6 +8,7 @@
 #include "data/bound_table.h"
 #include "data/fingerprint.h"
 #include "hornbeam/infer_schema.h"
+#include "learn/late_thresholds.h"
 #include "learn/limits.h"
 
 namespace hornbeam {
@@ -35,6 +36,12 @@ Score score_of(Criterion criterion) {
 // Cross-validation takes the variance of squared errors, which must not overflow.
 void check_magnitudes(const TrainingSet& set, const Dataset& data) {
   constexpr double kLargest = 1e60;
+  const auto is_large = [](double value) { return std::abs(value) > kLargest; };
+  const Targets& targets = set.targets;
+  if (targets.exposures.empty() && std::ranges::none_of(targets.values, is_large) &&
+      std::ranges::none_of(targets.weights, is_large)) {
+    return;
+  }
   for (std::size_t row = 0; row < set.targets.rows(); ++row) {
     if (!set.counts(row)) continue;
     const double value = set.targets.values[row];
@@ -107,7 +114,8 @@ TrainingSet TrainingSet::seen_by(const Model& model, const Dataset& data, Notice
   return set;
 }
 
-TrainingSet TrainingSet::prepare(const Dataset& data, Model& model, Executor& executor) {
+TrainingSet TrainingSet::prepare(const Dataset& data, Model& model, Executor& executor,
+                                 bool late_thresholds) {
   const Parameters& parameters = model.parameters;
   // A cluster's workers bring the schema that they have agreed on.
   if (model.schema.features.empty()) model.schema = infer_schema(data, parameters, model.record.notices);
@@ -118,7 +126,8 @@ TrainingSet TrainingSet::prepare(const Dataset& data, Model& model, Executor& ex
   model.base.assign(set.estimation(parameters).width(), 0);
   const BoundTable cells(data.features, model.schema, model.record.notices);
   model.record.fingerprint = fingerprint(cells, set.targets);
-  set.table = rank_table(cells, executor);
+  set.table =
+      rank_table(cells, executor, late_thresholds ? values_worth_keeping(parameters, cells) : kKeepAllValues);
   return set;
 }
 
@@ -160,13 +169,13 @@ Estimation TrainingSet::estimation(const Parameters& parameters) const {
 }
 
 ExactTree grow_within_limits(ExactGrower& grower, const NodeRows& rows, const Parameters& parameters,
-                             const Estimation& estimation, std::uint64_t key) {
+                             const Estimation& estimation, std::uint64_t key, const Describer& describe) {
   double split_weight = 0;
   for (std::size_t i = 0; parameters.min_weight_fraction_leaf > 0 && i < rows.size; ++i)
     split_weight += rows.weight(i);
   const LeafMinimums minimums = leaf_minimums(parameters, split_weight, default_leaf_rows(rows, estimation));
   const double cover = parameters.min_impurity_decrease > 0 ? cover_of(rows, estimation) : 0;
-  return grower.grow(rows, minimums, growth_limits(parameters, cover, minimums), key);
+  return grower.grow(rows, minimums, growth_limits(parameters, cover, minimums), key, describe);
 }
 
 }  // namespace hornbeam

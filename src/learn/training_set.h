@@ -20,8 +20,10 @@ struct TrainingSet {
   Score score = Score::squared_error;
   std::size_t classes = 0;
 
-  // Also gives the model its schema, outputs, row count and notices.
-  static TrainingSet prepare(const Dataset& data, Model& model, Executor& executor);
+  // Also gives the model its schema, outputs, row count and notices. Whoever asks for `late_thresholds` must
+  // place them (learn/late_thresholds.h).
+  static TrainingSet prepare(const Dataset& data, Model& model, Executor& executor,
+                             bool late_thresholds = false);
   // Further rows, as a model that has its schema sees them. Their weights stay as they are.
   static TrainingSet seen_by(const Model& model, const Dataset& data, Notices& notices, Executor& executor);
 
@@ -40,6 +42,6 @@ struct TrainingSet {
 
 // Grows a tree within the user's limits, which for weights are shares of these rows' total.
 ExactTree grow_within_limits(ExactGrower& grower, const NodeRows& rows, const Parameters& parameters,
-                             const Estimation& estimation, std::uint64_t key);
+                             const Estimation& estimation, std::uint64_t key, const Describer& describe = {});
 
 }  // namespace hornbeam

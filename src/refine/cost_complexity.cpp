@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <limits>
 #include <ranges>
+#include <span>
 #include <utility>
 
 #include "base/huge_pages.h"
@@ -19,22 +21,31 @@ namespace {
 struct Bundle {
   static constexpr std::uint32_t kNone = ~0U;
   double gain = 0;
-  double alpha = 0;  // gain for each added leaf
-  std::uint32_t added_leaves = 0;
+  std::uint32_t added_leaves = 0;  // 0 once another bundle has taken this one in
+  std::uint32_t node = 0;
   std::uint32_t first_weaker = kNone;
   std::uint32_t sibling = kNone;
+
+  bool is_stronger_than(const Bundle& other) const {
+    return gain * other.added_leaves > other.gain * added_leaves;
+  }
 };
 
 // Pairing heaps of bundles, the strongest on top, which merge in constant time.
 class BundleHeaps {
  public:
-  explicit BundleHeaps(std::size_t nodes) : bundles_(large_vector<Bundle>(nodes)) {}
+  explicit BundleHeaps(const Tree& tree) : bundles_(large_vector<Bundle>(tree.nodes.size() / 2)) {}
 
-  Bundle& operator[](std::uint32_t node) { return bundles_[node]; }
+  // Every split has two children or more, so no two share a place.
+  static std::uint32_t place_of(const Node& node) {
+    return node.is_leaf() ? Bundle::kNone : (node.first_child() - 1) / 2;
+  }
+  Bundle& operator[](std::uint32_t place) { return bundles_[place]; }
+  std::span<const Bundle> all() const { return bundles_; }
 
   std::uint32_t merge(std::uint32_t a, std::uint32_t b) {
     if (a == Bundle::kNone || b == Bundle::kNone) return std::min(a, b);
-    if (bundles_[a].alpha < bundles_[b].alpha) std::swap(a, b);
+    if (bundles_[b].is_stronger_than(bundles_[a])) std::swap(a, b);
     bundles_[b].sibling = std::exchange(bundles_[a].first_weaker, b);
     return a;
   }
@@ -63,70 +74,95 @@ double gain_of_split(const Tree& tree, std::uint32_t node) {
   return std::abs(gain) <= 1e-12 * tree.statistics[node].risk ? 0 : gain;
 }
 
-}  // namespace
+double alpha_of(const Bundle& bundle, const Tree& tree) {
+  return std::max(0.0, bundle.gain) / (bundle.added_leaves * tree.cover[0]);
+}
 
 // Working upwards, a node's bundle takes in every bundle below that is stronger than itself: those would
-// outlast it, but cannot. Each bundle is taken in at most once, so the whole costs n log n.
-void find_collapse_alphas(Tree& tree) {
-  const std::vector<std::uint32_t> splits = NodeLists(tree).splits;
-  BundleHeaps bundles(tree.nodes.size());
+// outlast it, but cannot. Each bundle is taken in at most once, so the whole costs n log n. A node gets its
+// bundle's λ, or infinity if it goes only with a node above it.
+BundleHeaps bundle_splits(Tree& tree, std::span<const std::uint32_t> splits) {
+  BundleHeaps bundles(tree);
   for (const std::uint32_t node : std::views::reverse(splits)) {
     const Node& split = tree.nodes[node];
     std::uint32_t below = Bundle::kNone;
-    for (const std::uint32_t child : Children{split}) {
-      below = bundles.merge(below, tree.nodes[child].is_leaf() ? Bundle::kNone : child);
+    for (const std::uint32_t child : Children{split})
+      below = bundles.merge(below, BundleHeaps::place_of(tree.nodes[child]));
+    Bundle bundle{gain_of_split(tree, node), split.child_count() - 1, node};
+    while (below != Bundle::kNone && bundles[below].is_stronger_than(bundle)) {
+      Bundle& taken = bundles[std::exchange(below, bundles.without_top(below))];
+      bundle.gain += taken.gain;
+      bundle.added_leaves += std::exchange(taken.added_leaves, 0);
+      tree.statistics[taken.node].collapse_alpha = std::numeric_limits<double>::infinity();
     }
-    Bundle& bundle = bundles[node];
-    bundle.gain = gain_of_split(tree, node);
-    bundle.added_leaves = split.child_count() - 1;
-    for (; below != Bundle::kNone && bundles[below].alpha * bundle.added_leaves > bundle.gain;
-         below = bundles.without_top(below)) {
-      bundle.gain += bundles[below].gain;
-      bundle.added_leaves += bundles[below].added_leaves;
-    }
-    bundle.alpha = bundle.gain / bundle.added_leaves;
     bundle.first_weaker = below;
     if (below != Bundle::kNone) bundles[below].sibling = Bundle::kNone;
+    bundles[BundleHeaps::place_of(split)] = bundle;
+    tree.statistics[node].collapse_alpha = alpha_of(bundle, tree);
   }
-  const auto own_alpha = [&](std::uint32_t node) {
-    return std::max(0.0, bundles[node].alpha) / tree.cover[0];
-  };
-  tree.statistics[0].collapse_alpha = own_alpha(0);
+  return bundles;
+}
+
+// No node outlasts its parent.
+void pass_alphas_down(Tree& tree, std::span<const std::uint32_t> splits) {
   for (const std::uint32_t node : splits) {
     for (const std::uint32_t child : Children{tree.nodes[node]}) {
-      tree.statistics[child].collapse_alpha =
-          std::min(own_alpha(child), tree.statistics[node].collapse_alpha);
+      double& alpha = tree.statistics[child].collapse_alpha;
+      alpha = std::min(alpha, tree.statistics[node].collapse_alpha);
     }
   }
 }
 
+// A bundle in the order of collapse: its λ in the high half, and its node and added leaves in the low.
+using Collapse = hwy::uint128_t;
+
+// Those that gain nothing are undone in `first` at once.
+std::vector<Collapse> collapses_in_order(const BundleHeaps& bundles, const Tree& tree, PruningStep& first) {
+  std::vector<Collapse> collapses;
+  reserve_large(collapses, bundles.all().size());
+  for (const Bundle& bundle : bundles.all()) {
+    if (bundle.added_leaves == 0) continue;
+    if (bundle.gain <= 0) {
+      first.training_loss += bundle.gain / tree.cover[0];
+      first.leaves -= bundle.added_leaves;
+      continue;
+    }
+    collapses.push_back({.lo = std::uint64_t{bundle.node} << 32 | bundle.added_leaves,
+                         .hi = std::bit_cast<std::uint64_t>(alpha_of(bundle, tree))});
+  }
+  hwy::VQSort(collapses.data(), collapses.size(), hwy::SortAscending());
+  return collapses;
+}
+
+}  // namespace
+
+void find_collapse_alphas(Tree& tree) {
+  const NodeLists nodes(tree);
+  bundle_splits(tree, nodes.splits);
+  pass_alphas_down(tree, nodes.splits);
+}
+
 std::vector<PruningStep> pruning_path(Tree& tree) {
   const NodeLists nodes(tree);
-  const double per_weight = 1 / tree.cover[0];
   PruningStep step{.leaves = static_cast<std::uint32_t>(nodes.leaves.size())};
-  for (const std::uint32_t leaf : nodes.leaves) step.training_loss += tree.statistics[leaf].risk * per_weight;
-  // Whatever the steps need of the tree is read in the nodes' order, which is the cache's.
-  auto by_alpha = large_vector<hwy::uint128_t>(nodes.splits.size());
-  auto undone = large_vector<std::pair<double, std::uint32_t>>(nodes.splits.size());  // loss and leaves
-  for (std::size_t i = 0; i < nodes.splits.size(); ++i) {
-    const std::uint32_t node = nodes.splits[i];
-    by_alpha[i] = {.lo = i, .hi = std::bit_cast<std::uint64_t>(tree.statistics[node].collapse_alpha)};
-    undone[i] = {gain_of_split(tree, node) * per_weight, tree.nodes[node].child_count() - 1};
-  }
-  hwy::VQSort(by_alpha.data(), by_alpha.size(), hwy::SortAscending());
+  for (const std::uint32_t leaf : nodes.leaves) step.training_loss += tree.statistics[leaf].risk;
+  step.training_loss /= tree.cover[0];
+  const std::vector<Collapse> collapses = collapses_in_order(bundle_splits(tree, nodes.splits), tree, step);
   std::vector<PruningStep> path;
-  reserve_large(path, by_alpha.size() + 1);
-  for (const hwy::uint128_t& split : by_alpha) {
-    const auto alpha = std::bit_cast<double>(split.hi);
+  reserve_large(path, collapses.size() + 1);
+  for (const Collapse& collapse : collapses) {
+    const auto alpha = std::bit_cast<double>(collapse.hi);
+    const auto leaves = static_cast<std::uint32_t>(collapse.lo);
     if (!collapses_at(alpha, step.alpha)) {
       path.push_back(step);
       step.alpha = alpha;
     }
-    if (alpha != step.alpha) tree.statistics[nodes.splits[split.lo]].collapse_alpha = step.alpha;
-    step.training_loss += undone[split.lo].first;
-    step.leaves -= undone[split.lo].second;
+    if (alpha != step.alpha) tree.statistics[collapse.lo >> 32].collapse_alpha = step.alpha;
+    step.training_loss += alpha * leaves;
+    step.leaves -= leaves;
   }
   path.push_back(step);
+  pass_alphas_down(tree, nodes.splits);
   return path;
 }
 

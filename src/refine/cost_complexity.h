@@ -13,7 +13,7 @@ namespace hornbeam {
 // Sets every node's `collapse_alpha` from the risks.
 void find_collapse_alphas(Tree& tree);
 
-// The sequence of best subtrees, once the nodes have their λ. Nodes whose λ differ only by rounding are given
+// Does that too, and returns the sequence of best subtrees. Nodes whose λ differ only by rounding are given
 // the same, and collapse in one step.
 std::vector<PruningStep> pruning_path(Tree& tree);
 

@@ -38,6 +38,10 @@ Moments moments_of(const NodeRows& rows) {
   return moments;
 }
 
+double overall_rate_of(const NodeRows& rows, const Estimation& estimation) {
+  return estimation.score == Score::poisson ? moments_of(rows).mean : 0;
+}
+
 // rpart's formula: a prior of 1 / shrink² events at the overall rate.
 double shrunken_rate(const Moments& node, double overall_rate, double shrink) {
   if (shrink == 0 || overall_rate == 0) return node.mean;
@@ -122,7 +126,7 @@ double deviance_from(const Moments& rows, double rate) {
   return rows.weight * poisson_deviance(rows.mean, rate);
 }
 
-void describe_rates(ExactTree& grown, double shrink) {
+void describe_rates(ExactTree& grown, double overall_rate, double shrink) {
   Tree& tree = grown.tree;
   const std::vector<Moments> moments = moments_by_node(grown);
   std::vector<double> deviances(tree.nodes.size(), 0);
@@ -137,7 +141,7 @@ void describe_rates(ExactTree& grown, double shrink) {
   });
   for (std::size_t node = 0; node < tree.nodes.size(); ++node) {
     NodeStatistics& statistics = tree.statistics[node];
-    tree.values[node] = shrunken_rate(moments[node], moments[0].mean, shrink);
+    tree.values[node] = shrunken_rate(moments[node], overall_rate, shrink);
     statistics.exposure = moments[node].weight;
     statistics.impurity = std::max(0.0, deviances[node]) / tree.cover[node];
     statistics.deviance = std::max(0.0, deviances[node] + deviance_from(moments[node], tree.values[node]));
@@ -151,6 +155,28 @@ void fill_covers(ExactTree& grown, const Estimation& estimation) {
   bottom_up(
       grown.tree, [&](std::uint32_t node) { cover[node] = cover_of(grown.rows_of(node), estimation); },
       [&](std::uint32_t node, std::uint32_t child) { cover[node] += cover[child]; });
+}
+
+Tree describe_part(ExactTree grown, const Estimation& estimation, double overall_rate) {
+  Tree& tree = grown.tree;
+  tree.width = estimation.width();
+  tree.values = large_vector<double>(tree.nodes.size() * tree.width);
+  tree.statistics = large_vector<NodeStatistics>(tree.nodes.size());
+  for (std::uint32_t node = 0; node < tree.nodes.size(); ++node) {
+    tree.statistics[node].rows = grown.places[node].end - grown.places[node].begin;
+    tree.statistics[node].margin = grown.places[node].margin;
+  }
+  const NodeLists nodes(tree);
+  for (const std::uint32_t leaf : nodes.leaves) tree.nodes[leaf] = Node::leaf(leaf);
+  fill_covers(grown, estimation);
+  if (is_for_classes(estimation.score)) {
+    describe_classes(grown, estimation);
+  } else if (estimation.score == Score::poisson) {
+    describe_rates(grown, overall_rate, estimation.shrink);
+  } else {
+    describe_numbers(grown, estimation.score);
+  }
+  return std::move(tree);
 }
 
 void estimate_class_leaves(ExactTree& grown, bool one_vote) {
@@ -196,7 +222,7 @@ void keep_samples(const NodeRows& rows, Tree& tree) {
 
 void estimate_number_leaves(ExactTree& grown, const Estimation& estimation, bool with_samples) {
   Tree& tree = grown.tree;
-  const double overall_rate = estimation.score == Score::poisson ? moments_of(grown.rows).mean : 0;
+  const double overall_rate = overall_rate_of(grown.rows, estimation);
   ValueOrder order;
   const NodeLists nodes(tree);
   tree.values.reserve(nodes.leaves.size());
@@ -227,26 +253,15 @@ double cover_of(const NodeRows& rows, const Estimation& estimation) {
   return cover;
 }
 
+Describer describer_for(const NodeRows& rows, const Estimation& estimation) {
+  return [estimation, overall_rate = overall_rate_of(rows, estimation)](ExactTree part) {
+    return describe_part(std::move(part), estimation, overall_rate);
+  };
+}
+
 Tree describe_nodes(ExactTree grown, const Estimation& estimation) {
-  Tree& tree = grown.tree;
-  tree.width = estimation.width();
-  tree.values = large_vector<double>(tree.nodes.size() * tree.width);
-  tree.statistics = large_vector<NodeStatistics>(tree.nodes.size());
-  for (std::uint32_t node = 0; node < tree.nodes.size(); ++node) {
-    tree.statistics[node].rows = grown.places[node].end - grown.places[node].begin;
-    tree.statistics[node].margin = grown.places[node].margin;
-  }
-  const NodeLists nodes(tree);
-  for (const std::uint32_t leaf : nodes.leaves) tree.nodes[leaf] = Node::leaf(leaf);
-  fill_covers(grown, estimation);
-  if (is_for_classes(estimation.score)) {
-    describe_classes(grown, estimation);
-  } else if (estimation.score == Score::poisson) {
-    describe_rates(grown, estimation.shrink);
-  } else {
-    describe_numbers(grown, estimation.score);
-  }
-  return std::move(tree);
+  const Describer describe = describer_for(grown.rows, estimation);
+  return describe(std::move(grown));
 }
 
 Tree estimate_leaves(ExactTree grown, const Estimation& estimation, const LeafOptions& options) {

@@ -27,6 +27,8 @@ double cover_of(const NodeRows& rows, const Estimation& estimation);
 
 // A single tree: a value, a cover and statistics for every node, all but `collapse_alpha`.
 Tree describe_nodes(ExactTree grown, const Estimation& estimation);
+// The same for each part of a tree on these rows.
+Describer describer_for(const NodeRows& rows, const Estimation& estimation);
 
 struct LeafOptions {
   bool one_vote = false;      // a leaf gives its heaviest class everything

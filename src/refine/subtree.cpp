@@ -1,5 +1,7 @@
 #include "refine/subtree.h"
 
+#include "model/node_lists.h"
+
 namespace hornbeam {
 namespace {
 
@@ -35,8 +37,7 @@ Tree cut_back(const Tree& tree, const std::function<bool(std::uint32_t node)>& c
     }
     kept.nodes.push_back(copy_condition(tree, node, kept));
     kept.nodes.back().set_first_child(static_cast<std::uint32_t>(sources.size()));
-    for (std::uint32_t child = 0; child < node.child_count(); ++child)
-      sources.push_back(node.first_child() + child);
+    for (const std::uint32_t child : Children{node}) sources.push_back(child);
   }
   return kept;
 }

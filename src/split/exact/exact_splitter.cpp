@@ -4,6 +4,8 @@
 #include <limits>
 #include <numeric>
 
+#include "split/exact/gap.h"
+
 namespace hornbeam {
 
 ExactSplitter::ExactSplitter(const RankedTable& table, const ExactSettings& settings, Executor& executor)
@@ -11,7 +13,7 @@ ExactSplitter::ExactSplitter(const RankedTable& table, const ExactSettings& sett
 
 OpenNode ExactSplitter::start(const NodeRows& rows, const Heritage* heritage) {
   rows_ = rows;
-  gaps_.clear();
+  unplaced_.clear();
   free_slots_.resize(slots_.size());
   std::iota(free_slots_.rbegin(), free_slots_.rend(), 0);
   const OpenNode root{.rows = std::accumulate(rows.counts, rows.counts + rows.size, std::uint64_t{0}),
@@ -67,7 +69,8 @@ void ExactSplitter::divide_in_two(const OpenNode& parent, std::span<OpenNode> ch
   record_place(parent);
   if (node.kind() == NodeKind::threshold && division.lower_key != kMissingRank &&
       division.upper_key != kMissingRank) {
-    gaps_.push_back({parent.id, division.lower_key, division.upper_key});
+    set_threshold(node, Gap{division.lower_key, division.upper_key}.as_threshold());
+    unplaced_.push_back(parent.id);
   }
 
   const std::uint32_t middle = left.place.begin + static_cast<std::uint32_t>(division.left_size);
@@ -187,14 +190,14 @@ void ExactSplitter::record_place(const OpenNode& node) {
 }
 
 std::vector<NodePlace> ExactSplitter::finish(Tree& tree) {
-  for (const Gap& gap : gaps_) {
-    Node& node = tree.nodes[gap.node];
+  for (const std::uint32_t id : unplaced_) {
+    Node& node = tree.nodes[id];
     const std::vector<double>& values = columns_[node.feature()].values;
+    if (values.empty()) continue;
+    const Gap gap = Gap::from_threshold(node.threshold());
     const double lower = values[gap.lower];
-    const std::uint32_t first_child = node.first_child();
-    node = Node::threshold(node.feature(), threshold_between(lower, values[gap.upper]), node.missing_child());
-    node.set_first_child(first_child);
-    places_[gap.node].margin = std::isfinite(lower) ? node.threshold() - lower : 0;
+    set_threshold(node, threshold_between(lower, values[gap.upper]));
+    places_[id].margin = std::isfinite(lower) ? node.threshold() - lower : 0;
   }
   const std::size_t nodes = tree.nodes.size();
   places_.resize(std::max(nodes, places_.size()));

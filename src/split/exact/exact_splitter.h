@@ -31,7 +31,8 @@ class ExactSplitter final : public Splitter {
 
   const Heritage& heritage_of(const OpenNode& node) const { return slots_[node.slot].heritage; }
   NodePlace place_of(const OpenNode& node) const { return slots_[node.slot].place; }
-  // Gives the grown tree its thresholds, and returns the places of its divided and closed nodes, by id.
+  // Gives the grown tree its thresholds, but in columns that have forgotten their values. Returns the places
+  // of its divided and closed nodes, by id.
   std::vector<NodePlace> finish(Tree& tree);
   Columns& columns() { return columns_; }
 
@@ -41,14 +42,6 @@ class ExactSplitter final : public Splitter {
     NodePlace place;
     Heritage heritage;
     Candidate best;
-  };
-
-  // The ranks on either side of a node's threshold. Looking their values up misses the cache, so that is
-  // left to one loop at the end, in which the misses overlap.
-  struct Gap {
-    std::uint32_t node = 0;
-    std::uint32_t lower = 0;
-    std::uint32_t upper = 0;
   };
 
   std::uint32_t new_slot();
@@ -70,7 +63,9 @@ class ExactSplitter final : public Splitter {
   std::vector<Slot> slots_;
   std::vector<std::uint32_t> free_slots_;
   std::vector<NodePlace> places_;
-  std::vector<Gap> gaps_;
+  // The nodes that hold a `Gap`. Looking its values up misses the cache, so that is left to one loop at the
+  // end, in which the misses overlap.
+  std::vector<std::uint32_t> unplaced_;
   Buffer<std::uint32_t> keys_;
   std::vector<std::uint16_t> key_of_rank_;  // all zero between calls
   RowStore spare_;

@@ -1,13 +1,13 @@
 // A full tree's nodes have every size, so checking each of them against the oracle covers every search path.
 #include <gtest/gtest.h>
 #include <hwy/highway.h>
-#include <hwy/targets.h>
 
 #include <numeric>
 
 #include "hornbeam/fit.h"
 #include "hornbeam/model_file.h"
 #include "split/exact_oracle.h"
+#include "support/targets.h"
 
 namespace hornbeam::testing {
 namespace {
@@ -45,13 +45,9 @@ void expect_the_oracles_gains(const Tree& tree, const SmallTable& table, const P
 }
 
 // The bytes of the model on each SIMD target that this processor has.
-std::vector<std::string> on_every_target(const Dataset& data, const Parameters& parameters) {
+std::vector<std::string> models_by_target(const Dataset& data, const Parameters& parameters) {
   std::vector<std::string> models;
-  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
-    hwy::SetSupportedTargetsForTest(target);
-    models.push_back(to_bytes(fit(data, parameters).model));
-  }
-  hwy::SetSupportedTargetsForTest(0);
+  on_every_target([&] { models.push_back(to_bytes(fit(data, parameters).model)); });
   return models;
 }
 
@@ -72,7 +68,7 @@ TEST_P(ExactSearch, FindsTheOraclesSplitInEveryNodeOnEveryTarget) {
     parameters.min_samples_leaf = variant % 3 == 0 ? 1 : 4;
     const Model model = fit(table.data, parameters).model;
     expect_the_oracles_gains(model.trees[0], table, parameters);
-    for (const std::string& bytes : on_every_target(table.data, parameters))
+    for (const std::string& bytes : models_by_target(table.data, parameters))
       EXPECT_TRUE(bytes == to_bytes(model));
   }
 }
