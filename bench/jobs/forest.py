@@ -2,6 +2,7 @@
 
 import math
 import pickle
+from functools import partial
 
 import numpy as np
 
@@ -45,22 +46,22 @@ def fit_and_score(trial: Trial, classifier, regressor, X, X_test, **settings):
     return model
 
 
-def hornbeam(trial: Trial) -> None:
+def hornbeam(trial: Trial, **settings) -> None:
     import hornbeam as hb
 
     X, X_test = trial.table.train.native(), trial.table.test.native()
     path = trial.folder / "forest.hb"
-    fit_and_score(trial, hb.ForestClassifier, hb.ForestRegressor, X, X_test).save(path)
+    fit_and_score(trial, hb.ForestClassifier, hb.ForestRegressor, X, X_test, **settings).save(path)
     trial.figure(FILE_SIZE, path.stat().st_size / 1e6)
 
 
-def scikit_learn(trial: Trial) -> None:
+def scikit_learn(trial: Trial, **settings) -> None:
     from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
-    if trial.table.train.weight is None:  # otherwise oneDAL cannot stand in for it
+    if trial.table.train.weight is None and not settings:  # otherwise oneDAL cannot stand in for it
         skip_if_long(trial)
     X, X_test = trial.table.train.matrix(), trial.table.test.matrix()
-    model = fit_and_score(trial, RandomForestClassifier, RandomForestRegressor, X, X_test)
+    model = fit_and_score(trial, RandomForestClassifier, RandomForestRegressor, X, X_test, **settings)
     trial.figure(FILE_SIZE, len(pickle.dumps(model)) / 1e6)
 
 
@@ -119,8 +120,17 @@ JOBS = [
         hornbeam,
         peers={"oneDAL": onedal, "scikit-learn": scikit_learn, "YDF": ydf},
         target=(3, 2),
-        limits=[Limit(PEAK_MEMORY, "scikit-learn", 0.5), Limit(FILE_SIZE, "scikit-learn", 0.2)],
         prepare=Table.without_exposure,
         max_cells=6_000_000,
-    )
+    ),
+    Job(
+        "forest-memory",
+        "The same forest with scikit-learn's default of 100 trees, on at most 100,000 rows, for its peak "
+        "memory and the size of its file.",
+        partial(hornbeam, n_estimators=100),
+        peers={"scikit-learn": partial(scikit_learn, n_estimators=100)},
+        target=None,
+        limits=[Limit(PEAK_MEMORY, "scikit-learn", 0.5), Limit(FILE_SIZE, "scikit-learn", 0.2)],
+        prepare=lambda table: table.without_exposure().capped(100_000 * table.shape[1]),
+    ),
 ]

@@ -72,7 +72,8 @@ class Grower {
  private:
   std::uint32_t add_nodes(std::uint32_t count) {
     if (size_ + count > grown_.gains.size()) {
-      const std::size_t room = 2 * (std::size_t{size_} + count);
+      // A little at a time, as the vectors' spare capacity costs no memory until it is filled.
+      const std::size_t room = std::size_t{size_} + count + kNodesAtATime;
       grown_.tree.nodes.resize(room);
       grown_.tree.cover.resize(room);
       grown_.gains.resize(room);

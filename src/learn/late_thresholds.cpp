@@ -15,16 +15,23 @@
 namespace hornbeam {
 namespace {
 
-// By feature, for the columns without values.
-std::vector<std::vector<Node*>> waiting_nodes(std::span<Tree> trees, const RankedTable& table) {
-  std::vector<std::vector<Node*>> waiting(table.columns.size());
+template <class Use>
+void for_each_waiting_node(std::span<Tree> trees, const RankedTable& table, const Use& use) {
   for (Tree& tree : trees) {
     const NodeLists nodes(tree);
     for (const std::uint32_t split : nodes.splits) {
-      Node& node = tree.nodes[split];
-      if (table.columns[node.feature()].values.empty()) waiting[node.feature()].push_back(&node);
+      if (table.columns[tree.nodes[split].feature()].values.empty()) use(tree.nodes[split]);
     }
   }
+}
+
+// By feature. They are counted first, because this is when the fit holds the most memory.
+std::vector<std::vector<Node*>> waiting_nodes(std::span<Tree> trees, const RankedTable& table) {
+  std::vector<std::size_t> counts(table.columns.size(), 0);
+  for_each_waiting_node(trees, table, [&](const Node& node) { ++counts[node.feature()]; });
+  std::vector<std::vector<Node*>> waiting(counts.size());
+  for (std::size_t feature = 0; feature < counts.size(); ++feature) waiting[feature].reserve(counts[feature]);
+  for_each_waiting_node(trees, table, [&](Node& node) { waiting[node.feature()].push_back(&node); });
   return waiting;
 }
 

@@ -4,12 +4,16 @@
 // Every open node ends in exactly one call: `divide` or `close`.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <span>
 
 #include "hornbeam/tree.h"
 
 namespace hornbeam {
+
+// Arrays with an entry for each node are lengthened by so many at once.
+inline constexpr std::size_t kNodesAtATime = 128;
 
 // A node that is not yet known to be a leaf or a split.
 struct OpenNode {

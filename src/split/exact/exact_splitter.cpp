@@ -3,6 +3,7 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <utility>
 
 #include "split/exact/gap.h"
 
@@ -185,7 +186,7 @@ void ExactSplitter::close(const OpenNode& node, Tree& /*tree*/) {
 }
 
 void ExactSplitter::record_place(const OpenNode& node) {
-  if (node.id >= places_.size()) places_.resize(2 * (std::size_t{node.id} + 1));
+  if (node.id >= places_.size()) places_.resize(node.id + kNodesAtATime);
   places_[node.id] = slots_[node.slot].place;
 }
 
@@ -199,9 +200,8 @@ std::vector<NodePlace> ExactSplitter::finish(Tree& tree) {
     set_threshold(node, threshold_between(lower, values[gap.upper]));
     places_[id].margin = std::isfinite(lower) ? node.threshold() - lower : 0;
   }
-  const std::size_t nodes = tree.nodes.size();
-  places_.resize(std::max(nodes, places_.size()));
-  return {places_.begin(), places_.begin() + static_cast<std::ptrdiff_t>(nodes)};
+  places_.resize(tree.nodes.size());
+  return std::exchange(places_, {});
 }
 
 }  // namespace hornbeam
