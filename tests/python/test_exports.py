@@ -128,6 +128,28 @@ def test_infinite_values_are_not_missing(runner):
     assert [float(value) for value in runner(model, X)[0]] == [3, 3, 3, 9, 9]
 
 
+@pytest.mark.parametrize("form", [[], ["--leaves", "linear"]], ids=["tree", "model tree"])
+def test_what_training_was_told_is_missing_stays_missing(runner, run, tmp_path, form):
+    if runner is run_onnx and form:
+        pytest.skip("ONNX has no model trees")
+    random = np.random.default_rng(0)
+    X = pd.DataFrame({"x": random.choice([-999, -1, 1, 2, 3.0], 200)})
+    X["g"] = random.choice(["a", "None given", "none given"], 200)
+    X.assign(y=X.x % 7 + 10 * (X.g == "None given")).to_csv(tmp_path / "t.csv", index=False)
+    missing = ["--missing=-999", "--missing=-1", "--missing=none given"]
+    run("tree", "t.csv", "--target=y", "--task=regression", "--prune=none", "-o", "m.hb", *missing, *form)
+    model = hb.load(tmp_path / "m.hb")
+    assert strict_json(model.to_json())["features"][0]["missing_values"] == [-999, -1]
+    new = pd.DataFrame(
+        {"x": [-999, -1, np.nan, -998, 2, 2, 2, 2], "g": [*"aaaaa", " none given", None, "NONE GIVEN"]}
+    )
+    expected = model.predict(new)
+    assert (
+        expected[0] == expected[1] == expected[2] != expected[3] and expected[5] == expected[6] != expected[7]
+    )
+    assert_agrees(runner, model, new)
+
+
 def test_awkward_names_and_levels_stay_text(runner):
     levels = [
         "x,y",

@@ -162,6 +162,7 @@ class Source {
     code(classes > 0 ? c_source::kClassifierDeclarations : c_source::kRegressorDeclarations);
     code(c_source::kTypes);
     write_tables(TreeTables(model_, monitor));
+    write_missing_tables();
     code(c_source::kShared);
     if (classes > 0) {
       write_classifier();
@@ -199,6 +200,25 @@ class Source {
     table("double $_base", base, "0");
     code(fmt::format("static const double $_scale = {};\nenum {{ $_outputs = {} }};\n", c_real(model_.scale),
                      model_.outputs()));
+  }
+
+  void write_missing_tables() {
+    const Schema& schema = model_.schema;
+    std::vector<std::vector<double>> of_column(schema.columns.size());
+    for (const Feature& feature : schema.features)
+      of_column[feature.column] = missing_values(schema, feature);
+    Entries starts;
+    Entries values;
+    starts.add("0");
+    for (const std::vector<double>& some : of_column) {
+      for (const double value : some) values.add("{}", c_real(value));
+      starts.add("{}", values.size());
+    }
+    Entries texts;
+    for (const std::string& text : schema.missing_texts) texts.add("{}", c_string(trim(text)));
+    table("int $_missing_starts", starts, "0");
+    table("double $_missing_values", values, "0");
+    table("char *const $_missing_texts", texts, "NULL");
   }
 
   void write_classifier() {

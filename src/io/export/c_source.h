@@ -92,8 +92,19 @@ double $_level(int column, const char *text) {
   if (!isnan(level)) return level;
   for (; (size = $_space(text, length, 0)) > 0; length -= size) text += size;
   while ((size = $_space(text, length, 1)) > 0) length -= size;
+  for (const char *const *missing = $_missing_texts; *missing != NULL; ++missing) {
+    if ($_compare(text, length, $_trimmed, *missing) == 0) return (double)NAN;
+  }
   level = $_find(column, text, length, $_trimmed);
   return isnan(level) ? $_find(column, text, length, $_folded) : level;
+}
+
+/* NAN too for a value that training was told stands for a missing one, such as -999. */
+static double $_cell(const double *row, int column) {
+  for (int i = $_missing_starts[column]; i < $_missing_starts[column + 1]; ++i) {
+    if (row[column] == $_missing_values[i]) return (double)NAN;
+  }
+  return row[column];
 }
 
 /* `volatile` keeps a compiler from fusing the product with the sum, which could move a row across a split. */
@@ -101,7 +112,7 @@ static double $_weighted_sum(const $_node *node, const double *row) {
   double sum = node->kind == $_equation ? node->number : 0;
   for (int i = 0; i < node->count; ++i) {
     const $_term *term = &$_terms[node->start + i];
-    double x = row[term->column];
+    double x = $_cell(row, term->column);
     if (node->kind == $_equation) x = isnan(x) ? term->if_missing : fmin(fmax(x, term->low), term->high);
     const volatile double product = term->weight * x;
     sum += product;
@@ -110,7 +121,7 @@ static double $_weighted_sum(const $_node *node, const double *row) {
 }
 
 static int $_child(const $_node *node, const double *row) {
-  const double x = node->kind == $_oblique ? $_weighted_sum(node, row) : row[node->column];
+  const double x = node->kind == $_oblique ? $_weighted_sum(node, row) : $_cell(row, node->column);
   if (isnan(x)) return node->missing_child;
   if (node->kind == $_threshold || node->kind == $_oblique) return x > node->number;
   int low = 0, high = node->count;

@@ -56,6 +56,8 @@ Json features_json(const Schema& schema) {
                         {"kind", word(feature.kind, std::array{"number", "date", "category"})},
                         {"column", feature.column}});
     if (feature.kind == ColumnKind::category) features.back()["levels"] = feature.levels;
+    if (const std::vector<double> missing = missing_values(schema, feature); !missing.empty())
+      features.back()["missing_values"] = numbers(missing);
   }
   return features;
 }
@@ -70,11 +72,13 @@ Json head_json(const Model& model) {
       {"task", name_of(schema.task)},
       {"settings", settings_json(model.parameters)},
       {"target", schema.target},
+      {"date_target", schema.date_target},
       {"weight", schema.weight ? Json(*schema.weight) : Json()},
       {"exposure", schema.exposure_column ? Json(schema.columns[*schema.exposure_column]) : Json()},
       {"classes", schema.classes},
       {"label_type", classifies ? word(schema.label_type, std::array{"text", "integer", "boolean"}) : Json()},
       {"features", features_json(schema)},
+      {"missing_texts", schema.missing_texts},
       {"link", word(model.link, std::array{"identity", "logistic", "softmax", "exp"})},
       {"base", model.base},
       {"scale", model.scale},

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <limits>
 
 #include "base/fail.h"
 #include "data/number_text.h"
@@ -77,6 +78,32 @@ std::string add_level_codes(Graph& graph, const Feature& feature, const std::str
   return graph.apply("Sum", digits);
 }
 
+// The codes, but 0 for a text that the model takes for missing.
+std::string blank_missing_texts(Graph& graph, const Names& missing, const std::string& text,
+                                const std::string& codes) {
+  if (missing.empty()) return codes;
+  AnyOf any;
+  for (const std::string& spelling : missing) any.add({0, TextForm::trimmed, spelling});
+  const std::string found = graph.apply("RegexFullMatch", {text}, {attribute("pattern", any.pattern())});
+  return graph.apply("Where", {found, graph.constant(tensor(std::vector{0.0})), codes});
+}
+
+// Makes NaN of the values that the model takes for missing: the first of each column, then the second.
+std::string blank_missing_values(Graph& graph, const Schema& schema, std::string rows) {
+  constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
+  std::vector<std::vector<double>> passes;
+  for (const Feature& feature : schema.features) {
+    const std::vector<double> values = missing_values(schema, feature);
+    while (passes.size() < values.size()) passes.emplace_back(schema.columns.size(), kNan);
+    for (std::size_t i = 0; i < values.size(); ++i) passes[i][feature.column] = values[i];
+  }
+  for (const std::vector<double>& values : passes) {
+    const std::string found = graph.apply("Equal", {rows, graph.constant(tensor(values))});
+    rows = graph.apply("Where", {found, graph.constant(tensor(std::vector{kNan})), rows});
+  }
+  return rows;
+}
+
 // One input for each feature and the exposure. A column that the model does not use repeats the first input.
 std::string add_column_inputs(Graph& graph, const Schema& schema) {
   Names columns(schema.columns.size());
@@ -89,7 +116,9 @@ std::string add_column_inputs(Graph& graph, const Schema& schema) {
   }
   for (const Feature& feature : schema.features) {
     std::string& column = columns[feature.column];
-    if (feature.kind == ColumnKind::category) column = add_level_codes(graph, feature, column);
+    if (feature.kind != ColumnKind::category) continue;
+    const std::string codes = add_level_codes(graph, feature, column);
+    column = blank_missing_texts(graph, missing_spellings(schema, feature), column, codes);
   }
   const std::string second_axis = graph.constant(tensor(Integers{1}));
   for (std::string& column : columns) {
@@ -162,7 +191,8 @@ void refuse_linear_parts(const Model& model) {
 std::string hornbeam::to_onnx(const Model& model, const Monitor& monitor) {
   onnx::refuse_linear_parts(model);
   onnx::Graph graph;
-  const std::string rows = onnx::add_inputs(graph, model.schema);
+  const std::string rows =
+      onnx::blank_missing_values(graph, model.schema, onnx::add_inputs(graph, model.schema));
   const std::string sums = onnx::add_trees(graph, model, rows, monitor);
   const std::string scaled =
       graph.apply("Mul", {sums, graph.constant(onnx::tensor(std::vector{model.scale}))});

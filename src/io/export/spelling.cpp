@@ -59,4 +59,13 @@ std::vector<LevelSpelling> level_spellings(const Feature& feature) {
   return spellings;
 }
 
+std::vector<std::string> missing_spellings(const Schema& schema, const Feature& feature) {
+  std::vector<std::string> texts;
+  const LevelMatcher matcher(feature.levels);
+  for (const std::string& text : schema.missing_texts) {
+    if (matcher.find(text)) texts.push_back(in_form(TextForm::trimmed, text));
+  }
+  return texts;
+}
+
 }  // namespace hornbeam

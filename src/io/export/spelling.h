@@ -32,4 +32,8 @@ struct LevelSpelling {
 // At least one for each level, in the levels' order. No cell matches two.
 std::vector<LevelSpelling> level_spellings(const Feature& feature);
 
+// The model's missing texts that would otherwise find one of the feature's levels, as "unknown" finds
+// "Unknown". A cell is missing if it equals one of them once it is trimmed.
+std::vector<std::string> missing_spellings(const Schema& schema, const Feature& feature);
+
 }  // namespace hornbeam

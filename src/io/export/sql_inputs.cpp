@@ -32,6 +32,8 @@ SqlInputs::Input SqlInputs::describe(std::uint32_t position) const {
   if (feature.kind != ColumnKind::category) {
     input.cleaned =
         feature.kind == ColumnKind::date ? dialect_.as_seconds(column) : dialect_.as_number(column);
+    for (const double value : missing_values(schema_, feature))
+      input.cleaned = fmt::format("nullif({}, {})", input.cleaned, dialect_.real(value));
     return input;
   }
   input.literals.resize(feature.levels.size());
@@ -46,12 +48,15 @@ SqlInputs::Input SqlInputs::describe(std::uint32_t position) const {
   const std::string text = dialect_.as_text(column);
   const std::array forms{text, dialect_.trimmed(text), dialect_.folded(text)};
   std::string exceptions;
+  for (const std::string& missing : missing_spellings(schema_, feature))
+    exceptions += fmt::format(" WHEN {} = {} THEN NULL", forms[1], dialect_.string(missing));
   for (const auto& [form, texts] : shared) {
     const auto at = static_cast<std::size_t>(form);
     exceptions +=
         fmt::format(" WHEN {} IN ({}) THEN {}", forms.at(at), fmt::join(texts, ", "), forms.at(at - 1));
   }
-  input.cleaned = shared.empty() ? forms.back() : fmt::format("CASE{} ELSE {} END", exceptions, forms.back());
+  input.cleaned =
+      exceptions.empty() ? forms.back() : fmt::format("CASE{} ELSE {} END", exceptions, forms.back());
   return input;
 }
 

@@ -183,7 +183,6 @@ class Importer {
 // The statistics are all that pruning needs, so an imported tree can be pruned like one of ours.
 void add_pruning_path(Model& model) {
   Tree tree = std::move(model.trees.front());
-  find_collapse_alphas(tree);
   model.record.pruning = Pruning{.metric = pruning_metric(model), .path = pruning_path(tree)};
   adopt_tree(model, std::move(tree));
 }
