@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "hornbeam/recognise.h"
 #include "hornbeam/text.h"
 
 namespace hornbeam::cli {
@@ -95,6 +96,22 @@ Labelled read_labelled(Session& session, Schema schema, const std::string& path)
     roles.weight.reset();
   }
   return {make_dataset(file.table, roles, session.notices()), file.description};
+}
+
+Option sample_option() {
+  return {"--training", "",
+          "Label these as the training rows; --training false as test rows. [default: the model recognises "
+          "them]"};
+}
+
+std::optional<Sample> stated_sample(const Session& session) {
+  if (!session.has("--training")) return std::nullopt;
+  return session.is_on("--training") ? Sample::training : Sample::test;
+}
+
+Sample sample_of(Session& session, const Predictor& predictor, const Dataset& data) {
+  const std::optional<Sample> stated = stated_sample(session);
+  return stated ? *stated : recognise_rows(predictor, data, session.predict_options());
 }
 
 }  // namespace hornbeam::cli

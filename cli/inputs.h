@@ -2,6 +2,7 @@
 // the table that the argument DATA names unless it takes a path.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -30,17 +31,24 @@ Options labelled_options();
 // Rows with known answers, for a saved model. Consults `reading_options` and `labelled_options`.
 Labelled read_labelled(Session& session, Schema schema, const std::string& path);
 
+// --training, for a command whose figures name their rows.
+Option sample_option();
+// What that flag says; nothing where it is left to the model.
+std::optional<Sample> stated_sample(const Session& session);
+// What that flag says, or else what the model recognises.
+Sample sample_of(Session& session, const Predictor& predictor, const Dataset& data);
+
 struct Training {
   Dataset data;
   Parameters parameters;
-  FitOptions options;       // the folds of `--cv COLUMN`, the rows of `--validation`, and the monitor
-  std::string description;  // lines that say what was read and assumed, with their ends
+  FitOptions options;  // the folds of `--cv COLUMN`, the rows of `--validation`, and the monitor
+  std::string file;    // its description
 };
 
 // --target, --features, --ignore, --weight and --task.
 Options training_options();
 // Consults `reading_options`, `training_options`, and whichever of `--validation` and the learner's
-// `setting_options` the command declares. Reports the description.
+// `setting_options` the command declares. Reports what was read and assumed.
 Training read_training(Session& session, Learner learner);
 
 }  // namespace hornbeam::cli

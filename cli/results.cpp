@@ -94,7 +94,7 @@ Json figures_json(std::span<const Figure> figures) {
 }
 
 void check_model_output(const Session& session) {
-  check_output_ending(session, ".hb");
+  session.check_output_ending(".hb");
   if (session.has("--output") && session.writes_to_terminal())
     usage_error("a model is not text. Give -o a file, or pipe the output.");
 }

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <filesystem>
 
 #include "console.h"
@@ -120,21 +119,6 @@ void Session::save(const Model& model) {
     write(to_bytes(model, monitor()));
   }
   commit();
-}
-
-std::string output_ending(const Session& session) {
-  const std::string ending =
-      level_key(std::filesystem::path(session.output_path().value_or("")).extension().string());
-  return ending == ".htm" ? ".html" : ending;
-}
-
-void check_output_ending(const Session& session, std::string_view ending) {
-  constexpr std::array kWellKnown{".csv",     ".gz",  ".hb",  ".html", ".jpeg", ".jpg", ".json",
-                                  ".parquet", ".pdf", ".png", ".svg",  ".tsv",  ".xlsx"};
-  const std::string given = output_ending(session);
-  if (given == ending || std::ranges::count(kWellKnown, given) == 0) return;
-  usage_error(fmt::format("this command writes a {0} file, not {1}. Give -o a name that ends in {0}.", ending,
-                          given));
 }
 
 std::shared_ptr<const Model> read_model(const Session& session) {

@@ -51,6 +51,8 @@ class Session : public Arguments {
 
   // The path after `-o`, unless the product goes to standard output.
   const std::optional<std::string>& output_path() const { return output_path_; }
+  std::string output_ending() const { return ending_of(output_path_.value_or("")); }
+  void check_output_ending(std::string_view ending) const { check_ending(output_path_.value_or(""), ending); }
   bool writes_to_terminal() const;
   // Adds to the product. The file takes its place on `commit`, which the frame calls after the command.
   void write(std::string_view bytes);
@@ -67,11 +69,6 @@ class Session : public Arguments {
   bool output_is_stdout_ = false;  // by `-o -`, not by default
   std::optional<OutputFile> file_;
 };
-
-// The ending of the path after `-o`, in lower case and with its point; empty without one.
-std::string output_ending(const Session& session);
-// A usage error where that is a well-known format's and not `ending`, so that roc.png never holds SVG.
-void check_output_ending(const Session& session, std::string_view ending);
 
 // The model that the argument MODEL names.
 std::shared_ptr<const Model> read_model(const Session& session);

@@ -169,26 +169,27 @@ Training read_training(Session& session, Learner learner) {
   const CsvTable file = read_csv(*session.text("DATA"), csv_options_for(session, roles), session.notices());
   Dataset data = make_dataset(file.table, roles, session.notices());
   const TaskChoice choice = choose_task(data.target, stated, implied);
-  Training training{
-      std::move(data), checked_parameters(session, learner, choice.task), {.monitor = session.monitor()}};
+  Training training{std::move(data),
+                    checked_parameters(session, learner, choice.task),
+                    {.monitor = session.monitor()},
+                    file.description};
   use_exact_names(file.table, training.parameters);
   // Naming the target there only tells the reader to keep its texts.
   std::erase(training.parameters.categorical_features, training.data.target.name);
-  training.description = "Read " + terminal_safe(file.description) + ".\n" + describe_roles(training, choice);
+  std::string facts = "Read " + terminal_safe(file.description) + ".\n" + describe_roles(training, choice);
 
   if (const auto column = fold_column(session)) {
     training.options.folds = take_folds(training.data.features, *column);
-    training.description +=
-        fmt::format("{} gives {}.\n", quote(*column), counted(training.options.folds.size(), "fold"));
+    facts += fmt::format("{} gives {}.\n", quote(*column), counted(training.options.folds.size(), "fold"));
   }
   if (const auto path = session.text("--validation")) {
     Notices repeated_by_fit;
     const Schema schema = infer_schema(training.data, training.parameters, repeated_by_fit);
     Labelled validation = read_labelled(session, schema, *path);
     training.options.validation = std::move(validation.data);
-    training.description += "Validation rows from " + terminal_safe(validation.description) + ".\n";
+    facts += "Validation rows from " + terminal_safe(validation.description) + ".\n";
   }
-  session.report(training.description);
+  session.report(facts);
   return training;
 }
 

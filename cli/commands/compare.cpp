@@ -89,13 +89,13 @@ void prepare_folder(const Session& session, const std::string& folder) {
 }
 
 void run(Session& session) {
-  check_output_ending(session, ".html");
+  session.check_output_ending(".html");
   session.choice("--criterion", {"poisson"});
   Training training = read_training(session, Learner::tree);
   if (!session.has("--cv")) training.parameters.cv = kDefaultFolds;
   const std::optional<std::string> folder = session.text("--keep-models");
   if (folder) prepare_folder(session, *folder);
-  const Source source{training.description.substr(0, training.description.find('\n')), session.notices()};
+  const Source source{training.file, session.notices()};
 
   const ModelComparison comparison = compare(training.data, training.parameters,
                                              {training.options.folds, folder.has_value(), session.monitor()});
@@ -104,12 +104,12 @@ void run(Session& session) {
   if (session.has("--output")) session.write(report(comparison, source, session.predict_options()));
   session.commit();
   if (const auto& path = session.output_path())
-    session.report(fmt::format("\nWrote the report to {}.\n", quote(*path)));
+    session.report(fmt::format("\nWrote the report to {}.\n", terminal_safe(*path)));
   if (folder) {
     for (const auto& [position, model] : comparison.models) {
       save_model(*model, model_path(*folder, comparison.contenders[position].name), session.monitor());
     }
-    session.report(fmt::format("Saved the four models in {}.\n", quote(*folder)));
+    session.report(fmt::format("Saved the four models in {}.\n", terminal_safe(*folder)));
   }
   session.report_json(comparison_json(comparison));
 }

@@ -37,11 +37,13 @@ class Curves {
   std::string to_text() const {
     Grid grid;
     for (const std::string& name : header()) grid.headings.push_back({terminal_safe(name)});
+    const CommonDecimals decimals(result_.average);
     for (std::size_t point = 0; point < points(); ++point) {
       auto& row = grid.rows.emplace_back();
       for (std::size_t axis = 0; axis < axes(); ++axis)
         row.push_back(format_value(feature(axis), cell(axis, point)));
-      for (const double number : at(result_.average, point)) row.push_back(format_figure(number));
+      for (const double number : at(result_.average, point))
+        row.push_back(schema_.date_target ? format_prediction(schema_, number) : decimals.telling(number));
     }
     return grid.to_text(2);
   }
@@ -134,6 +136,7 @@ std::vector<double> numbers_in(const Table& table, const std::string& name) {
 }
 
 void run(Session& session) {
+  session.check_output_ending(".csv");
   DependenceOptions how{.grid_resolution = session.whole("--grid-resolution", 2),
                         .individual = session.is_on("--individual")};
   const Predictor predictor(read_model(session));
@@ -166,8 +169,8 @@ const Registration kDependence({
     .summary = "Show how a saved model's predictions move with a feature",
     .details =
         "Gives every row the same value of the feature, for each value in turn, and averages the "
-        "predictions: the "
-        "partial dependence. The values are the feature's quantiles in these rows, or its commonest levels.",
+        "predictions: the partial dependence. The values are the feature's quantiles in these rows, or its "
+        "commonest levels.",
     .examples = {"dependence boost.hb test.csv --feature Age",
                  "dependence boost.hb test.csv --feature Age --feature Home -o grid.csv",
                  "dependence forest.hb few.csv --feature Income --individual"},

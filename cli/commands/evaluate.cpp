@@ -15,13 +15,11 @@ namespace {
 constexpr std::size_t kIndent = 2;
 
 Options options() {
-  return join(
-      {{model_argument(), data_argument("Rows with known answers")},
-       labelled_options(),
-       {{"--training", "", "These are the rows that the model was fitted to, so label the figures as such."},
-        json_option()},
-       running_options(),
-       reading_options()});
+  return join({{model_argument(), data_argument("Rows with known answers")},
+               labelled_options(),
+               {sample_option(), json_option()},
+               running_options(),
+               reading_options()});
 }
 
 std::string percent(double part, double whole) {
@@ -58,10 +56,16 @@ std::string confusion_table(const Schema& schema, const Evaluation& evaluation) 
 std::string lift_table(const Schema& schema, const Evaluation& evaluation) {
   if (evaluation.lift.empty()) return {};
   Grid grid{.headings = {{"tenth"}, {"predicted"}, {"observed"}}};
-  for (const PredictionGroup& group : evaluation.lift) {
-    grid.rows.push_back({std::to_string(grid.rows.size() + 1), format_figure(group.predicted),
-                         format_figure(group.observed)});
-  }
+  std::vector<double> means;
+  for (const PredictionGroup& group : evaluation.lift)
+    means.insert(means.end(), {group.predicted, group.observed});
+  const CommonDecimals decimals(means);
+  const auto print = [&](double mean) {
+    return schema.date_target ? format_prediction(schema, mean) : decimals.telling(mean);
+  };
+  for (const PredictionGroup& group : evaluation.lift)
+    grid.rows.push_back(
+        {std::to_string(grid.rows.size() + 1), print(group.predicted), print(group.observed)});
   std::string what = (schema.exposure_column ? "rate of " : "mean of ") + quote(schema.target);
   if (schema.task == Task::classification) what = "share of " + quote(schema.classes.back());
   return fmt::format("\nLift: {} in each tenth of the {} rows, by prediction\n{}", what,
@@ -97,14 +101,8 @@ void run(Session& session) {
   const Schema& schema = predictor.model().schema;
   const Labelled rows = read_labelled(session, schema, *session.text("DATA"));
   session.report(fmt::format("Read {}.\n", terminal_safe(rows.description)));
-  const Sample sample = session.is_on("--training") ? Sample::training : Sample::test;
+  const Sample sample = sample_of(session, predictor, rows.data);
   const Evaluation evaluation = evaluate(predictor, rows.data, sample, session.predict_options());
-
-  if (!session.has("--training") && evaluation.rows == predictor.model().record.rows) {
-    session.notices().emplace_back(
-        "The file has as many rows as training had. If they are the same rows, these figures flatter the "
-        "model, and --training labels them rightly.");
-  }
 
   const std::string weights = rows.data.weight ? ", weighted by " + quote(rows.data.weight->name) : "";
   session.report(fmt::format("\nPredicting {} on {}{}\n{}", quote(rows.data.target.name),

@@ -142,6 +142,7 @@ void explain_all(Session& session, const Predictor& predictor) {
 
 void run(Session& session) {
   const std::optional<std::uint32_t> row = session.whole("--row", 1);
+  session.check_output_ending(!row ? ".csv" : session.wants_json() ? ".json" : ".txt");
   const Predictor predictor(read_model(session));
   row ? explain_one(session, predictor, *row) : explain_all(session, predictor);
 }

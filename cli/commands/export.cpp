@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
 #include <sstream>
 
 #include "hornbeam/text.h"
@@ -28,8 +27,7 @@ Options options() {
 
 std::string chosen_format(const Session& session) {
   if (auto format = session.choice("--to", {"sql", "c", "onnx", "json"})) return *format;
-  const std::string ending =
-      level_key(std::filesystem::path(session.output_path().value_or("")).extension().string());
+  const std::string ending = session.output_ending();
   if (ending == ".sql" || ending == ".c" || ending == ".onnx" || ending == ".json") return ending.substr(1);
   usage_error("Say what to export to: --to sql, c, onnx or json.");
 }
@@ -67,28 +65,13 @@ std::string exported(const Session& session, const Model& model, const std::stri
   return format == "onnx" ? to_onnx(model, monitor) : to_json(model, monitor);
 }
 
-// SQL has no escapes, so a level's control codes stand in the query as they are.
-std::string for_terminal(std::string_view text) {
-  std::string safe;
-  for (std::size_t end = text.find('\n'); end != std::string_view::npos; end = text.find('\n')) {
-    safe += terminal_safe(text.substr(0, end)) + '\n';
-    text.remove_prefix(end + 1);
-  }
-  return safe + terminal_safe(text);
-}
-
 void run(Session& session) {
   const std::string format = chosen_format(session);
   refuse_other_flags(session, format);
-  const bool to_terminal = session.writes_to_terminal();
-  if (format == "onnx" && to_terminal)
+  session.check_output_ending("." + format);
+  if (format == "onnx" && session.writes_to_terminal())
     usage_error("ONNX is not text. Give -o model.onnx, or redirect the output.");
-  const std::string product = exported(session, *read_model(session), format);
-  if (to_terminal) {
-    session.write(for_terminal(product));
-  } else {
-    session.write(product);
-  }
+  session.write(exported(session, *read_model(session), format));
 }
 
 const Registration kExport({

@@ -3,10 +3,7 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "hornbeam/grid.h"
-#include "hornbeam/render.h"
 #include "inputs.h"
 #include "results.h"
 #include "setting_flags.h"
@@ -51,36 +48,10 @@ void add_out_of_bag(const Session& session, const OutOfBag& rows, Model& model) 
     model.record.oob_importance = rows.importance(model, session.monitor());
 }
 
-// 1, 2, 5, 10, 20, ..., and then `kept` and `most` themselves.
-std::vector<std::size_t> counts_to_show(std::size_t kept, std::size_t most) {
-  std::vector<std::size_t> counts{std::min(kept, most), most};
-  for (std::size_t decade = 1; decade < most; decade *= 10)
-    counts.insert(counts.end(), {decade, 2 * decade, 5 * decade});
-  std::erase_if(counts, [&](std::size_t count) { return count == 0 || count > most; });
-  std::ranges::sort(counts);
-  counts.erase(std::unique(counts.begin(), counts.end()), counts.end());
-  return counts;
-}
-
 std::string curve_table(const Model& model) {
-  const std::string unit = model.parameters.learner == Learner::boosting ? "rounds" : "trees";
-  const std::size_t kept = model.trees.size() / model.trees_per_round;
-  Grid grid{.headings = {{unit}}};
-  std::size_t most = 0;
-  for (const Curve& curve : model.record.curves) {
-    grid.headings.push_back({fmt::format("{} {}", name_of(curve.sample), curve.metric)});
-    most = std::max(most, curve.values.size());
-  }
-  if (most == 0) return "\nThis fit measured no curve.\n";
-  grid.headings.push_back({"", Align::left});
-  for (const std::size_t count : counts_to_show(kept, most)) {
-    auto& row = grid.rows.emplace_back(1, format_figure(static_cast<double>(count)));
-    for (const Curve& curve : model.record.curves) {
-      row.push_back(count <= curve.values.size() ? format_figure(curve.values[count - 1]) : "");
-    }
-    if (count == kept && kept < most) row.emplace_back("kept");
-  }
-  return fmt::format("\nBy number of {}\n{}", unit, grid.to_text(2));
+  const Grid grid = curve_grid(model);
+  if (grid.rows.empty()) return "\nThis fit measured no curve.\n";
+  return fmt::format("\nBy number of {}\n{}", grid.headings.front().text, grid.to_text(2));
 }
 
 Fit read_and_fit(Session& session, Learner learner) {

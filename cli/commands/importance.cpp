@@ -5,7 +5,6 @@
 
 #include "hornbeam/explain.h"
 #include "hornbeam/grid.h"
-#include "hornbeam/render.h"
 #include "hornbeam/text.h"
 #include "inputs.h"
 
@@ -22,7 +21,7 @@ Options options() {
         {"--n-repeats", "N",
          fmt::format("Shuffles of each feature. [default: {}]", PermutationOptions().repeats)},
         {"--random-state", "N", "The seed of the shuffles. [default: 0]"},
-        {"--training", "", "These are the rows that the model was fitted to, so label the figures as such."},
+        sample_option(),
         json_option()},
        running_options(),
        reading_options()});
@@ -43,16 +42,17 @@ void run(Session& session) {
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater{}, [&](std::size_t f) { return importance.mean[f]; });
   Grid grid{.headings = {{"feature", Align::left}, {"importance"}, {"standard error"}}};
+  const CommonDecimals print(importance.mean);
   Json features = Json::array();
   for (const std::size_t f : order) {
     const std::string& name = schema.features[f].name;
-    grid.rows.push_back({terminal_safe(name), format_figure(importance.mean[f]),
-                         format_figure(importance.standard_error[f])});
+    grid.rows.push_back(
+        {terminal_safe(name), print(importance.mean[f]), print(importance.standard_error[f])});
     features.push(Json::object({{"feature", name},
                                 {"importance", importance.mean[f]},
                                 {"standard_error", importance.standard_error[f]}}));
   }
-  const std::string_view sample = name_of(session.is_on("--training") ? Sample::training : Sample::test);
+  const std::string_view sample = name_of(sample_of(session, predictor, rows.data));
   session.report(
       fmt::format("\nHow much the {} on {} rows worsens when a feature is shuffled (mean of {})\n{}",
                   importance.metric, sample, counted(how.repeats, "shuffle"), grid.to_text(2)));

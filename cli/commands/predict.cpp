@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "hornbeam/quantiles.h"
@@ -92,15 +93,21 @@ class Scorer {
     const auto prediction = std::span(scores.predictions).subspan(row * width, width);
     if (!classes_.empty()) writer.text(classes_[static_cast<std::size_t>(most_probable(prediction))]);
     if (classes_.empty() || probabilities_) {
-      for (const double number : prediction) writer.number(number);
+      for (const double number : prediction) write_number(number, writer);
     }
     for (const double quantile : std::span(scores.quantiles).subspan(row * levels_.size(), levels_.size()))
-      writer.number(quantile);
+      write_number(quantile, writer);
     for (const std::int32_t leaf : std::span(scores.leaves).subspan(row * leaves_, leaves_))
       writer.number(leaf);
   }
 
  private:
+  template <class Writer>
+  void write_number(double number, Writer& writer) const {
+    if (predictor_.model().schema.date_target) return writer.text(format_date(std::round(number)));
+    writer.number(number);
+  }
+
   Predictor predictor_;
   PredictOptions options_;
   std::vector<std::string> classes_;  // empty for regression
@@ -191,7 +198,7 @@ void write_csv(Session& session, CsvBatches& batches, const Scorer& scorer) {
 }
 
 void run(Session& session) {
-  check_output_ending(session, ".csv");
+  session.check_output_ending(".csv");
   const CsvOptions reading = csv_options(session);
   const Scorer scorer(session, read_model(session));
   const Schema schema = scorer.schema_to_read();

@@ -11,35 +11,26 @@ namespace hornbeam::cli {
 namespace {
 
 Options row_options() {
-  return join({labelled_options(),
-               {{"--training", "",
-                 "Label these as the training rows; --training false as test rows. [default: the model "
-                 "recognises them]"}},
-               running_options(),
-               reading_options()});
-}
-
-std::optional<Sample> stated_sample(const Session& session) {
-  if (!session.has("--training")) return std::nullopt;
-  return session.is_on("--training") ? Sample::training : Sample::test;
+  return join({labelled_options(), {sample_option()}, running_options(), reading_options()});
 }
 
 void need_a_file(const Session& session, std::string_view ending) {
-  check_output_ending(session, ending);
+  session.check_output_ending(ending);
   if (session.writes_to_terminal())
     usage_error(fmt::format("Name a file to write, such as -o out{}.", ending));
 }
 
 void say_where(Session& session) {
   session.commit();
-  if (const auto& path = session.output_path()) session.report(fmt::format("Wrote {}.\n", quote(*path)));
+  if (const auto& path = session.output_path())
+    session.report(fmt::format("Wrote {}.\n", terminal_safe(*path)));
 }
 
 void run_report(Session& session) {
   need_a_file(session, ".html");
   const Predictor predictor(read_model(session));
   const Labelled rows = read_labelled(session, predictor.model().schema, *session.text("DATA"));
-  const Source source{"Read " + rows.description + ".", session.notices()};
+  const Source source{rows.description, session.notices()};
   session.write(report(predictor, rows.data, stated_sample(session), source, session.predict_options()));
   say_where(session);
 }

@@ -37,7 +37,7 @@ std::optional<std::string> chosen_format(const Session& session) {
     return "json";
   }
   if (format || !session.output_path()) return format;
-  const std::string ending = output_ending(session);
+  const std::string ending = session.output_ending();
   if (ending == ".svg" || ending == ".dot" || ending == ".json") return ending.substr(1);
   if (ending == ".gv") return "dot";
   if (ending.empty() || ending == ".txt") return std::nullopt;
@@ -80,6 +80,8 @@ std::string one_tree(Session& session, const Predictor& predictor, TreeView view
 
 void run(Session& session) {
   const std::optional<std::string> chosen = chosen_format(session);
+  const bool is_text = chosen != "svg" && chosen != "dot" && chosen != "json";
+  session.check_output_ending(is_text ? ".txt" : "." + chosen.value_or(""));
   const TreeView view{session.whole("--tree"), session.whole("--max-depth"),
                       session.whole("--highlight-leaf", 1)};
   if (session.has("DATA") != session.has("--row"))

@@ -45,5 +45,7 @@ class CommonDecimals {
 
 // A row for each metric and a column for each kind of rows.
 Grid figure_grid(std::span<const Figure> figures);
+// An ensemble's losses after 1, 2, 5, 10, ... trees or rounds. It has no rows where fitting measured none.
+Grid curve_grid(const Model& model);
 
 }  // namespace hornbeam

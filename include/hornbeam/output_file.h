@@ -6,6 +6,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 #include <string_view>
 
 namespace hornbeam {
@@ -37,5 +38,11 @@ class OutputFile {
 };
 
 void write_file(const std::filesystem::path& path, std::string_view bytes);
+
+// In lower case and with its point, or empty. ".htm" counts as ".html".
+std::string ending_of(const std::filesystem::path& path);
+// A usage error where the path ends like a well-known format other than this, so that roc.png never holds
+// SVG.
+void check_ending(const std::filesystem::path& path, std::string_view ending);
 
 }  // namespace hornbeam

@@ -40,6 +40,9 @@ std::vector<std::string> describe_path(const Schema& schema, const Tree& tree, s
 // A figure for reading: four significant digits, or all of a large number's whole digits.
 std::string format_figure(double value);
 
+// A predicted number as a figure, or as a date where the target was one.
+std::string format_prediction(const Schema& schema, double value);
+
 // A feature's value as the user would write it, from the number that routing sees: "missing" for NaN.
 std::string format_value(const Feature& feature, double value);
 

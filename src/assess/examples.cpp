@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/random.h"
-#include "loss/metrics.h"
 
 namespace hornbeam {
 
@@ -24,20 +23,6 @@ std::vector<double> constant_of(const Targets& targets, const Schema& schema,
   }
   for (double& value : constant) value = total > 0 ? origin + value / total : 0;
   return constant;
-}
-
-Sample recognise_rows(const Predictor& predictor, const Dataset& data, const PredictOptions& options) {
-  const Model& model = predictor.model();
-  Targets targets = read_targets(data, model.schema);
-  if (targets.rows() != model.record.rows && weighted_rows(targets).size() != model.record.rows)
-    return Sample::test;
-  apply_class_weight(model.parameters.class_weight, model.schema, targets);
-  const std::vector<double> predictions = predictor.predict(data.features, {options.n_jobs, options.monitor});
-  for (const Figure& figure : figures_of({model.parameters, targets, predictions}, Sample::training)) {
-    const std::optional<double> recorded = model.record.figure(figure.metric, Sample::training);
-    if (recorded && std::abs(*recorded - figure.value) > 1e-6 * std::abs(figure.value)) return Sample::test;
-  }
-  return Sample::training;
 }
 
 std::vector<std::uint32_t> weighted_rows(const Targets& targets) {

@@ -1,4 +1,4 @@
-// What a model is shown against: the prediction of a constant, its own rows or others, and a handful of them.
+// What a model is shown against: the prediction of a constant, and a handful of rows.
 #pragma once
 
 #include <cstddef>
@@ -14,9 +14,6 @@ namespace hornbeam {
 // The class shares, or the mean per unit of exposure, of these rows.
 std::vector<double> constant_of(const Targets& targets, const Schema& schema,
                                 std::span<const std::uint32_t> rows);
-
-// Training rows if they are as many as those and agree with what the model recorded of them; else test rows.
-Sample recognise_rows(const Predictor& predictor, const Dataset& data, const PredictOptions& options);
 
 // The rows that have any weight.
 std::vector<std::uint32_t> weighted_rows(const Targets& targets);

@@ -4,6 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 #include <charconv>
 #include <random>
@@ -12,6 +14,7 @@
 #include <utility>
 
 #include "base/fail.h"
+#include "hornbeam/text.h"
 
 namespace hornbeam {
 namespace {
@@ -110,6 +113,19 @@ void write_file(const fs::path& path, std::string_view bytes) {
   OutputFile file(path);
   file.write(bytes);
   file.commit();
+}
+
+std::string ending_of(const fs::path& path) {
+  const std::string ending = level_key(path.extension().string());
+  return ending == ".htm" ? ".html" : ending;
+}
+
+void check_ending(const fs::path& path, std::string_view ending) {
+  constexpr std::array kWellKnown{".csv",  ".gz",      ".hb",  ".html", ".jpeg", ".jpg", ".json",
+                                  ".onnx", ".parquet", ".pdf", ".png",  ".svg",  ".tsv", ".xlsx"};
+  const std::string given = ending_of(path);
+  if (given == ending || std::ranges::count(kWellKnown, given) == 0) return;
+  fail(ErrorKind::usage, "this writes a {0} file, not {1}. Use a name that ends in {0}.", ending, given);
 }
 
 }  // namespace hornbeam

@@ -9,6 +9,7 @@
 #include "base/fail.h"
 #include "data/bound_table.h"
 #include "hornbeam/evaluate.h"
+#include "hornbeam/recognise.h"
 #include "hornbeam/text.h"
 #include "render/charts.h"
 #include "render/outline.h"
@@ -53,9 +54,9 @@ void check(const ChartRequest& request) {
 std::string recorded_chart(const Model& model, std::string_view kind) {
   const Record& record = model.record;
   if (kind == "pruning") {
-    if (!record.pruning || record.pruning->path.empty())
-      fail(ErrorKind::usage, "The pruning chart needs a single tree that was fitted here.");
-    return pruning_chart(model, *record.pruning);
+    const ShownPath path(model);
+    if (path.steps.empty()) fail(ErrorKind::usage, "The pruning chart needs a single tree.");
+    return pruning_chart(path);
   }
   if (kind == "trees") {
     if (record.curves.empty()) {
@@ -114,6 +115,8 @@ std::span<const ChartKind> chart_kinds() { return kKinds; }
 std::string draw_chart(const Predictor& predictor, const ChartRequest& request,
                        const PredictOptions& options) {
   check(request);
+  if (request.data != nullptr && request.data->features.rows() == 0)
+    fail(ErrorKind::data, "The table has no rows to draw.");
   if (request.data == nullptr) return recorded_chart(predictor.model(), request.kind);
   if (request.kind == "boundary" || request.kind == "dependence")
     return feature_chart(predictor, request, options);
@@ -173,9 +176,6 @@ std::string prediction_title(const Schema& schema) {
   return schema.classes.size() == 2 ? "probability of " + terminal_safe(schema.classes[1]) : "probability";
 }
 
-ClassColours colours_of_classes(const Schema& schema, const Targets& targets) {
-  if (schema.task == Task::regression) return ClassColours({});
-  return ClassColours(constant_of(targets, schema, weighted_rows(targets)));
-}
+Spacing target_spacing(const Schema& schema) { return schema.date_target ? Spacing::date : Spacing::linear; }
 
 }  // namespace hornbeam

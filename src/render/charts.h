@@ -11,11 +11,12 @@
 #include "hornbeam/compare.h"
 #include "hornbeam/explain.h"
 #include "render/plot.h"
+#include "render/size_tables.h"
 
 namespace hornbeam {
 
 // What fitting recorded.
-std::string pruning_chart(const Model& model, const Pruning& pruning);
+std::string pruning_chart(const ShownPath& path);
 std::string curves_chart(const Model& model);
 std::string importance_chart(const Model& model);
 std::string permutation_chart(const Schema& schema, const PermutationImportance& importance, Sample sample);
@@ -61,6 +62,7 @@ std::vector<std::uint32_t> features_to_map(const Model& model);
 std::string rows_in_words(const Evaluation& evaluation);
 // "probability of yes", "claims per unit of years", or the target's name.
 std::string prediction_title(const Schema& schema);
-ClassColours colours_of_classes(const Schema& schema, const Targets& targets);
+// Of an axis of the target's values.
+Spacing target_spacing(const Schema& schema);
 
 }  // namespace hornbeam

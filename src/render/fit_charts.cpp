@@ -19,8 +19,8 @@ struct PathCurves {
   std::vector<Point> training, held_out, lower, upper;
   Extent losses;
 
-  explicit PathCurves(const Pruning& pruning) {
-    for (const PruningStep& step : pruning.path) {
+  explicit PathCurves(const ShownPath& path) {
+    for (const PruningStep& step : path.steps) {
       const auto leaves = static_cast<double>(step.leaves);
       training.push_back({leaves, step.training_loss});
       held_out.push_back({leaves, step.cv_loss});
@@ -31,19 +31,18 @@ struct PathCurves {
   }
 };
 
-Heading pruning_heading(const Pruning& pruning, const PruningChoices& choices) {
-  const auto size = [&](std::size_t step) { return counted(pruning.path[step].leaves, "leaf", "leaves"); };
+Heading pruning_heading(const ShownPath& path) {
   Heading heading{"Error by tree size",
                   "Training error always falls as a tree grows.",
                   {{Key::Mark::line, "training", {kTraining}}}};
-  if (choices.lowest && choices.one_se) {
+  if (path.lowest && path.one_se) {
     heading.subtitle = "Small trees miss the pattern; large ones learn the noise.";
     heading.legend.push_back({Key::Mark::line, "cross-validated ± 1 standard error", {kBlue}});
-    heading.legend.push_back({Key::Mark::dot, "lowest: " + size(*choices.lowest), {kVermilion}});
-    heading.legend.push_back({Key::Mark::ring, "1-SE choice: " + size(*choices.one_se), {kInk}});
+    heading.legend.push_back({Key::Mark::dot, "lowest: " + path.size_at(*path.lowest), {kVermilion}});
+    heading.legend.push_back({Key::Mark::ring, "1-SE choice: " + path.size_at(*path.one_se), {kInk}});
   }
-  if (choices.chosen)
-    heading.legend.push_back({Key::Mark::dashes, "this tree: " + size(*choices.chosen), {kMuted}});
+  if (path.chosen)
+    heading.legend.push_back({Key::Mark::dashes, "this tree: " + path.size_at(*path.chosen), {kMuted}});
   return heading;
 }
 
@@ -96,25 +95,23 @@ std::string feature_bars(Heading heading, const std::string& title, const Schema
 
 }  // namespace
 
-std::string pruning_chart(const Model& model, const Pruning& pruning) {
-  const PruningChoices choices = pruning_choices(model, pruning);
-  const PathCurves curves(pruning);
-  const double most = pruning.path.front().leaves;
+std::string pruning_chart(const ShownPath& path) {
+  const PathCurves curves(path);
+  const double most = path.steps.front().leaves;
   const Scale sizes =
       most > 20 ? Scale{{0.9, most * 1.1}, Spacing::logarithmic} : Scale{{0.6, most + 0.4}, Spacing::whole};
   Extent losses = curves.losses.padded(0.04);
   losses.high += 0.08 * (losses.high - losses.low);
-  Plot plot(pruning_heading(pruning, choices), {sizes, most > 20 ? "leaves (log scale)" : "leaves"},
-            {{losses}, terminal_safe(pruning.metric)});
-  if (choices.chosen) plot.vertical(pruning.path[*choices.chosen].leaves);
+  Plot plot(pruning_heading(path), {sizes, most > 20 ? "leaves (log scale)" : "leaves"},
+            {{losses}, path.metric});
+  if (path.chosen) plot.vertical(path.steps[*path.chosen].leaves);
   plot.curve(curves.training, {.stroke = kTraining, .width = 2});
-  if (choices.lowest && choices.one_se) {
+  if (path.lowest && path.one_se) {
     plot.band(curves.lower, curves.upper, kBlue);
     plot.curve(curves.held_out, {.stroke = kBlue, .width = 2});
-    plot.dot(curves.held_out[*choices.lowest], kVermilion, 6);
-    draw_ring(plot.canvas(), plot.at(curves.held_out[*choices.one_se]));
-    name_the_sides(plot, plot.at(curves.held_out[*choices.one_se]).x,
-                   plot.at(curves.held_out[*choices.lowest]).x);
+    plot.dot(curves.held_out[*path.lowest], kVermilion, 6);
+    draw_ring(plot.canvas(), plot.at(curves.held_out[*path.one_se]));
+    name_the_sides(plot, plot.at(curves.held_out[*path.one_se]).x, plot.at(curves.held_out[*path.lowest]).x);
   }
   return plot.finish();
 }
@@ -127,6 +124,8 @@ std::string curves_chart(const Model& model) {
   Heading heading{boosted ? "Loss by number of trees" : "Error by number of trees",
                   boosted ? "More rounds help until the held-out loss turns upward."
                           : "More trees steady a forest, and never make it overfit."};
+  if (all.size() == 1 && all.front().sample == Sample::training)
+    heading.subtitle = "Training loss falls with every round, even once the model overfits.";
   Extent losses;
   std::size_t longest = 1;
   for (const Curve& curve : all) {

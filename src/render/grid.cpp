@@ -8,7 +8,7 @@
 namespace hornbeam {
 
 std::string Grid::to_text(std::size_t indent) const {
-  constexpr std::size_t kWidestColumn = 76;
+  constexpr std::size_t kWidestColumn = 100;
   std::vector<std::string> titles;
   titles.reserve(headings.size());
   for (const Heading& heading : headings) titles.push_back(heading.text);
@@ -16,7 +16,8 @@ std::string Grid::to_text(std::size_t indent) const {
   std::vector<std::size_t> widths(headings.size(), 0);
   const auto measure = [&](const std::vector<std::string>& row) {
     for (std::size_t i = 0; i < row.size(); ++i) {
-      widths[i] = std::max(widths[i], std::min(display_width(row[i]), kWidestColumn));
+      const std::size_t width = display_width(row[i]);
+      if (width <= kWidestColumn) widths[i] = std::max(widths[i], width);
     }
   };
   measure(titles);

@@ -56,7 +56,7 @@ LeafTable::LeafTable(const Outline& outline, const Wording& wording, const Shadi
     reach.include(interval(tip.node).low);
     reach.include(interval(tip.node).high);
   }
-  axis_.extent = reach.padded(0.04);
+  axis_ = {reach.padded(0.04), outline.predicts_dates() ? Spacing::date : Spacing::linear};
   for (Column* column : {&badge_, &prediction_, &bar_, &share_, &rows_, &part_, &exposure_}) {
     widen(*column, column->title.width());
     if (column->width == 0) continue;

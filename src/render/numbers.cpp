@@ -73,6 +73,10 @@ std::string format_value(const Feature& feature, double value) {
   return terminal_safe(feature.levels.at(static_cast<std::size_t>(value)));
 }
 
+std::string format_prediction(const Schema& schema, double value) {
+  return schema.date_target ? format_date(std::round(value)) : format_figure(value);
+}
+
 std::string format_amount(double amount) {
   return format_figure(round_to_digits(amount, amount < 100 ? 3 : 15));
 }
@@ -114,7 +118,22 @@ std::string CommonDecimals::telling(double value) const {
   return drowned ? fmt::format("{:.2g}", value) : (*this)(value);
 }
 
-PrintedThreshold print_threshold(double threshold, double margin, Rounding rounding) {
+std::string first_digits(double value, double resolution) {
+  constexpr int kLeastDigits = 5;
+  constexpr std::size_t kLeastSaving = 4;
+  std::string text = format_number(value);
+  const std::size_t point = text.find('.');
+  if (point == std::string::npos || !(resolution > 0)) return text;
+  const std::size_t end = std::min(text.find('e'), text.size());
+  const int finest = std::isfinite(resolution) ? magnitude(value) - magnitude(resolution) + 1 : 0;
+  const std::size_t first = text.find_first_of("123456789");
+  const auto digits = static_cast<std::size_t>(std::max(kLeastDigits, finest));
+  const std::size_t cut = std::max(first + digits + (first < point ? 1 : 0), point + 3);
+  return cut + kLeastSaving <= end ? text.replace(cut, end - cut, "…") : text;
+}
+
+PrintedThreshold print_threshold(const Bound& bound, Rounding rounding) {
+  const auto [threshold, margin, clearance] = bound;
   const double clean = without_noise(threshold, margin);
   const bool is_short = round_to_digits(clean, kReadableDigits + 2) == clean;
   if (rounding == Rounding::readable && !is_short) {
@@ -127,15 +146,18 @@ PrintedThreshold print_threshold(double threshold, double margin, Rounding round
       // Well inside the gap, so that it cannot print as one of the two neighbouring values.
       if (std::abs(rounded - threshold) < margin / 2) return {format_number(rounded)};
     }
+    const std::string start = first_digits(clean, clearance);
+    if (!(margin > 0) && start != format_number(clean)) return {start};
   }
   return {format_number(clean), clean > threshold};
 }
 
-PrintedThreshold print_date_threshold(double threshold, double margin, Rounding rounding) {
+PrintedThreshold print_date_threshold(const Bound& bound, Rounding rounding) {
+  const double threshold = bound.threshold;
   constexpr double kDay = 86400;
   const double day = std::floor(threshold / kDay) * kDay;
   // A bare date will do where no training row falls in the rest of that day.
-  const bool day_is_clear = threshold - day <= margin && day + kDay - threshold <= margin;
+  const bool day_is_clear = threshold - day <= bound.margin && day + kDay - threshold <= bound.margin;
   return {format_date(
       rounding == Rounding::readable && day_is_clear && !is_time_of_day(threshold) ? day : threshold)};
 }

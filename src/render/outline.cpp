@@ -1,9 +1,14 @@
 #include "render/outline.h"
 
 #include <algorithm>
+#include <numeric>
+#include <queue>
+#include <ranges>
+#include <tuple>
 
 #include "base/fail.h"
 #include "hornbeam/text.h"
+#include "model/node_lists.h"
 
 namespace hornbeam {
 namespace {
@@ -28,23 +33,6 @@ ValueKind kind_of_values(const Model& model) {
   const Criterion criterion = model.parameters.effective_criterion();
   if (criterion == Criterion::poisson) return ValueKind::rate;
   return criterion == Criterion::absolute_error ? ValueKind::median : ValueKind::mean;
-}
-
-// The greatest depth at which folding leaves no more than so many tips; the root's branches always show.
-std::uint32_t depth_to_fit(const Tree& tree, std::size_t most_tips) {
-  std::vector<std::uint32_t> level{0};
-  std::size_t tips = 1;
-  for (std::uint32_t depth = 0;; ++depth) {
-    std::vector<std::uint32_t> next;
-    for (const std::uint32_t at : level) {
-      const Node& node = tree.nodes[at];
-      for (std::uint32_t child = 0; child < node.child_count(); ++child)
-        next.push_back(node.first_child() + child);
-      if (!node.is_leaf()) tips += node.child_count() - 1;
-    }
-    if (next.empty() || (tips > most_tips && depth > 0)) return depth;
-    level = std::move(next);
-  }
 }
 
 // For each node, an entry that holds the numbers of its first and last leaf.
@@ -84,6 +72,13 @@ Outline::Outline(const Model& model, const TreeView& view, std::size_t most_tips
   shown.reserve(entries_.size());
   for (const Entry& entry : entries_) shown.push_back(value(entry.node).front());
   decimals_ = CommonDecimals(shown);
+  constexpr double kDay = 86400;
+  if (std::ranges::max(shown) - std::ranges::min(shown) > 30 * kDay) date_unit_ = kDay;
+}
+
+std::string Outline::format(double value) const {
+  if (!predicts_dates()) return decimals_.telling(value);
+  return format_date(std::round(value / date_unit_) * date_unit_);
 }
 
 // An ensemble's inner nodes keep no value, so they show the mean of their children by training weight.
@@ -98,11 +93,43 @@ void Outline::gather_values() {
       std::ranges::transform(tree.value(at), own, [&](double number) { return scale * number; });
       continue;
     }
-    for (std::uint32_t child = node.first_child(); child < node.first_child() + node.child_count(); ++child) {
+    for (const std::uint32_t child : Children{node}) {
       const double part = tree.cover[at] > 0 ? tree.cover[child] / tree.cover[at] : 1.0 / node.child_count();
       for (std::uint32_t i = 0; i < tree.width; ++i) own[i] += part * value(child)[i];
     }
   }
+}
+
+// The heaviest first, so that the tips go to the branches that most rows take. Depth is limited too, since a
+// picture widens with it.
+std::vector<bool> Outline::nodes_to_unfold(std::size_t most_tips) const {
+  constexpr std::uint32_t kDeepestFold = 8;
+  std::vector<bool> unfolded(tree_->nodes.size(), tree_->leaf_count() <= most_tips);
+  if (unfolded[0]) return unfolded;
+  std::priority_queue<std::tuple<double, std::uint32_t, std::uint32_t>> folds;  // share, node, depth
+  folds.emplace(1, 0, 0);
+  for (std::size_t tips = 1; !folds.empty();) {
+    const auto [weight, at, depth] = folds.top();
+    folds.pop();
+    const Node& node = tree_->nodes[at];
+    if (node.is_leaf() || depth == kDeepestFold) continue;
+    if (at != 0 && tips + node.child_count() - 1 > most_tips) continue;
+    unfolded[at] = true;
+    tips += node.child_count() - 1;
+    for (const std::uint32_t child : Children{node}) folds.emplace(share(child), child, depth + 1);
+  }
+  return unfolded;
+}
+
+// The heaviest, in their own order.
+std::vector<std::uint32_t> Outline::branches_to_show(const Node& fork, std::size_t most) const {
+  std::vector<std::uint32_t> children(fork.child_count());
+  std::iota(children.begin(), children.end(), fork.first_child());
+  if (children.size() <= most) return children;
+  std::ranges::sort(children, {}, [&](std::uint32_t child) { return std::pair(-share(child), child); });
+  children.resize(most);
+  std::ranges::sort(children);
+  return children;
 }
 
 void Outline::list_entries(const TreeView& view, std::size_t most_tips) {
@@ -112,21 +139,27 @@ void Outline::list_entries(const TreeView& view, std::size_t most_tips) {
     fail(ErrorKind::usage, "There is no leaf {}: this tree has {}, numbered from 1.", marked,
          counted(of_node[0].last_leaf, "leaf", "leaves"));
   }
-  const std::uint32_t max_depth = view.max_depth ? *view.max_depth : depth_to_fit(*tree_, most_tips);
+  // The way to a marked leaf could be any of a fork's branches.
+  const bool abridges = !view.max_depth && !view.highlight_leaf && most_tips < of_node[0].last_leaf;
+  const std::vector<bool> unfolded = view.max_depth ? std::vector<bool>() : nodes_to_unfold(most_tips);
   std::vector<Entry> pending{of_node[0]};
   while (!pending.empty()) {
     Entry entry = pending.back();
     pending.pop_back();
     const Node& node = tree_->nodes[entry.node];
     entry.highlighted = entry.first_leaf <= marked && marked <= entry.last_leaf;
-    entry.tip = node.is_leaf() || (entry.depth >= max_depth && !entry.highlighted);
-    for (std::uint32_t child = entry.tip ? 0 : node.child_count(); child-- > 0;) {
-      Entry& below = pending.emplace_back(of_node[node.first_child() + child]);
-      below.parent = static_cast<std::uint32_t>(entries_.size());
-      below.depth = entry.depth + 1;
-      below.last_child = child + 1 == node.child_count();
-    }
+    const bool open = view.max_depth ? entry.depth < *view.max_depth : unfolded[entry.node];
+    entry.tip = node.is_leaf() || !(open || entry.highlighted);
     entries_.push_back(entry);
+    if (entry.tip) continue;
+    const auto children = branches_to_show(node, abridges ? 2 * most_tips : node.child_count());
+    omitted_branches_ += node.child_count() - children.size();
+    for (const std::uint32_t child : std::views::reverse(children)) {
+      Entry& below = pending.emplace_back(of_node[child]);
+      below.parent = static_cast<std::uint32_t>(entries_.size() - 1);
+      below.depth = entry.depth + 1;
+      below.last_child = child == children.back();
+    }
   }
 }
 

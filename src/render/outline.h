@@ -38,7 +38,7 @@ struct Entry {
 // Borrows the model.
 class Outline {
  public:
-  // Unless the view sets a depth, folds at the greatest depth that leaves no more than `most_tips`.
+  // Unless the view sets a depth, a tree of more than `most_tips` leaves folds its lightest branches.
   Outline(const Model& model, const TreeView& view,
           std::size_t most_tips = std::numeric_limits<std::size_t>::max());
 
@@ -47,6 +47,8 @@ class Outline {
   const Tree& tree() const { return *tree_; }
   const std::vector<Entry>& entries() const { return entries_; }  // in preorder
   bool has_folds() const;
+  // The lightest branches of a root that has far too many are not shown at all.
+  std::size_t omitted_branches() const { return omitted_branches_; }
 
   ValueKind kind() const { return kind_; }
   std::span<const double> value(std::uint32_t node) const {
@@ -56,7 +58,8 @@ class Outline {
   std::string class_name(std::size_t position) const;
   // What the predictions are: the target's name, "claims per unit of years", "step in log odds of yes".
   std::string value_title() const;
-  std::string format(double value) const { return decimals_.telling(value); }
+  bool predicts_dates() const { return schema().date_target && kind_ != ValueKind::step; }
+  std::string format(double value) const;
   // The class or the number, leaving any equation aside.
   std::string prediction(std::uint32_t node) const;
   // Null unless the node is a leaf of a model tree.
@@ -71,6 +74,8 @@ class Outline {
 
  private:
   void gather_values();
+  std::vector<bool> nodes_to_unfold(std::size_t most_tips) const;
+  std::vector<std::uint32_t> branches_to_show(const Node& fork, std::size_t most) const;
   void list_entries(const TreeView& view, std::size_t most_tips);
 
   const Model* model_;
@@ -78,7 +83,9 @@ class Outline {
   ValueKind kind_;
   std::vector<double> values_;  // for inner nodes too
   std::vector<Entry> entries_;
+  std::size_t omitted_branches_ = 0;
   CommonDecimals decimals_;
+  double date_unit_ = 1;  // the seconds that a predicted date is rounded to
 };
 
 // The target's name, safe to print, or a word for a target that has none.

@@ -28,7 +28,7 @@ th,td{padding:6px 12px;text-align:right;vertical-align:top;border-bottom:1px sol
 th{color:#5f6b76;font-weight:normal;vertical-align:bottom;border-color:#b9c0c7;white-space:normal}
 tr{break-inside:avoid}
 .left{text-align:left;white-space:normal}
-td span{display:block;padding-left:1em;text-indent:-1em}
+td span{display:inline-block;padding-left:1em;text-indent:-1em}
 .marked{background:#eef6fb;font-weight:bold}
 .charts{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(100%,max(320px,40%)),1fr));gap:14px;margin:14px 0}
 figure,.wide{border:1px solid #e6e9ec;border-radius:8px;break-inside:avoid}
@@ -40,14 +40,17 @@ svg{display:block;width:100%;height:auto}
 @media (max-width:600px){main{padding:20px 12px 40px}h1{font-size:23px}.verdict{font-size:16px;padding:12px 14px}
 table{font-size:13px}th,td{padding:5px 6px}}
 @media print{main{padding:0;max-width:none}body{font-size:13px;print-color-adjust:exact}table{font-size:11px}
-.scroll{overflow:visible}.wide div{min-width:0!important}.wide svg{max-height:23cm}
-.charts{grid-template-columns:1fr 1fr}}
+h1{font-size:24px}h2{font-size:17px;margin-top:22px;padding-top:12px}.verdict{font-size:15px}
+h2+p{break-after:avoid;break-inside:avoid}th,td{padding:4px 8px}
+.scroll{overflow:visible}.wide div{min-width:0!important}.wide svg{max-height:21cm}
+.charts{grid-template-columns:1fr 1fr}.pair{flex-wrap:nowrap;gap:14px;break-inside:avoid}
+.pair figure{flex:0 0 42%}.pair table{font-size:10px}.pair td,.pair th{padding:3px}}
 )css";
 
 std::string cell_html(std::string_view text) {
   if (text.find('\n') == std::string_view::npos) return escape_markup(text);
   std::string html = "<span>";
-  for (const char c : escape_markup(text)) html += c == '\n' ? "</span><span>" : std::string(1, c);
+  for (const char c : escape_markup(text)) html += c == '\n' ? "</span> <span>" : std::string(1, c);
   return html + "</span>";
 }
 

@@ -17,7 +17,7 @@ class Page {
   void section(std::string_view heading);
   void paragraph(std::string_view text);
   void list(std::span<const std::string> items);
-  // A line end in a cell starts a new line.
+  // A cell breaks at its line ends where it must break.
   void table(const Grid& grid);
   // Side by side where there is room.
   void charts(std::span<const std::string> pictures);

@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "assess/examples.h"
+#include "base/fail.h"
+#include "hornbeam/recognise.h"
 #include "hornbeam/settings.h"
 #include "hornbeam/text.h"
 #include "loss/metrics.h"
@@ -56,22 +58,20 @@ void add_reading(Page& page, const Schema& schema, std::size_t rows, const Sourc
   page.list(facts);
 }
 
-std::string reason_for_size(const Model& model, const Pruning& pruning) {
-  const PruningChoices choices = pruning_choices(model, pruning);
-  const auto size = [&](std::size_t step) { return counted(pruning.path[step].leaves, "leaf", "leaves"); };
-  std::string text = fmt::format("The full tree has {}.", size(0));
-  if (choices.lowest && choices.one_se) {
+std::string reason_for_size(const Model& model, const ShownPath& path) {
+  std::string text = fmt::format("The full tree has {}.", path.size_at(0));
+  if (path.lowest && path.one_se) {
     text += fmt::format(
         " Cut back branch by branch, it has its lowest cross-validated {} at {}, and the smallest tree "
         "within one standard error of that has {}.",
-        terminal_safe(pruning.metric), size(*choices.lowest), size(*choices.one_se));
+        path.metric, path.size_at(*path.lowest), path.size_at(*path.one_se));
   } else {
     text +=
         " Its size was not chosen by cross-validation, so only training error is shown, which always favours "
         "the larger tree.";
   }
-  return fmt::format("{} This tree has {}.", text,
-                     counted(model.trees.front().leaf_count(), "leaf", "leaves"));
+  return fmt::format("{} This tree has {}. {}", text,
+                     counted(model.trees.front().leaf_count(), "leaf", "leaves"), path.note);
 }
 
 void add_tree(Page& page, const Model& model) {
@@ -81,20 +81,34 @@ void add_tree(Page& page, const Model& model) {
       "Start at the left and follow the conditions that a row meets. Its leaf gives the prediction.");
   page.wide_picture(to_svg(model));
   page.table(leaf_grid(outline, Wording(model.schema, outline.tree(), {.typeset = true, .most_levels = 30})));
-  if (!model.record.pruning || model.record.pruning->path.size() < 2) return;
+  const ShownPath path(model);
+  if (path.steps.size() < 2) return;
   page.section("Why this size");
-  page.paragraph(reason_for_size(model, *model.record.pruning));
-  page.chart_beside_table(pruning_chart(model, *model.record.pruning),
-                          pruning_grid(model, *model.record.pruning));
+  page.paragraph(reason_for_size(model, path));
+  page.chart_beside_table(pruning_chart(path), path.grid());
+}
+
+std::string reason_for_count(const Model& model) {
+  if (model.parameters.learner != Learner::boosting)
+    return "Each row is scored by the trees that did not draw it. Once that error is level, more trees only "
+           "cost time.";
+  for (const Curve& curve : model.record.curves) {
+    if (curve.sample != Sample::training)
+      return fmt::format("The number of rounds was chosen by the {} {}.", name_of(curve.sample),
+                         curve.metric);
+  }
+  return "The number of rounds was given, so only the training loss is known, which always favours more.";
 }
 
 void add_ensemble_size(Page& page, const Model& model) {
   if (model.record.curves.empty()) return;
   page.section("Why this many trees");
-  page.charts(std::vector{curves_chart(model)});
+  page.paragraph(headline(model) + " " + reason_for_count(model));
+  page.chart_beside_table(curves_chart(model), curve_grid(model));
 }
 
-void add_drivers(Page& page, const Predictor& predictor, const Dataset& data, const PredictOptions& options) {
+void add_drivers(Page& page, std::string_view name, const Predictor& predictor, const Dataset& data,
+                 const PredictOptions& options) {
   const Model& model = predictor.model();
   std::vector<std::uint32_t> features = leading_features(model, 4);
   std::erase_if(features, [&](std::uint32_t feature) { return !(model.record.importances.at(feature) > 0); });
@@ -103,8 +117,7 @@ void add_drivers(Page& page, const Predictor& predictor, const Dataset& data, co
     page.paragraph("Nothing: the model has no split, so it predicts the same for every row.");
     return;
   }
-  page.paragraph(fmt::format("{} These charts show what the model does, which need not be cause and effect.",
-                             headline(model)));
+  page.paragraph(fmt::format("These charts show what {} does, which need not be cause and effect.", name));
   std::vector<std::string> charts{importance_chart(model)};
   if (model.record.oob_importance)
     charts.push_back(permutation_chart(model.schema, *model.record.oob_importance, Sample::out_of_bag));
@@ -145,9 +158,30 @@ std::string finish(Page& page, std::vector<std::string> settings) {
   return page.finish();
 }
 
+// Those of these rows and those that fitting recorded, in the same terms.
+Grid all_figures(const Record& record, const Evaluation& evaluation) {
+  std::vector<Figure> figures = evaluation.figures;
+  for (const Figure& figure : record.figures) {
+    const bool errors = figure.metric == metric::kErrorRate;
+    figures.push_back(errors ? Figure{std::string(metric::kAccuracy), figure.sample, 1 - figure.value}
+                             : figure);
+  }
+  return figure_grid(figures);
+}
+
+// What fitting measured on rows that it held out.
+std::string fairer_figure(const Record& record, std::string_view metric) {
+  for (const Sample sample : {Sample::out_of_bag, Sample::cross_validated, Sample::validation}) {
+    if (const auto value = record.figure(metric, sample))
+      return fmt::format(": its {} {} is {}", name_of(sample), metric, format_figure(*value));
+  }
+  return {};
+}
+
 // The yardstick is the best constant for these very rows, which if anything flatters it.
-std::string model_verdict(const Schema& schema, const Scored& scored, const Evaluation& evaluation) {
-  const std::vector<double> constant = constant_of(scored.targets, schema, weighted_rows(scored.targets));
+std::string model_verdict(const Model& model, const Scored& scored, const Evaluation& evaluation) {
+  const std::vector<double> constant =
+      constant_of(scored.targets, model.schema, weighted_rows(scored.targets));
   std::vector<double> flat;
   for (std::size_t row = 0; row < scored.targets.rows(); ++row) {
     for (const double value : constant) flat.push_back(value * scored.targets.exposure(row));
@@ -162,8 +196,10 @@ std::string model_verdict(const Schema& schema, const Scored& scored, const Eval
                         format_percent(std::abs(own / yardstick - 1)), own <= yardstick ? "lower" : "higher",
                         format_figure(yardstick));
   }
-  if (evaluation.sample == Sample::training)
-    return text + ". The model has seen these rows, so expect it to do worse on new ones.";
+  if (evaluation.sample == Sample::training) {
+    text += ". The model has seen these rows, so expect it to do worse on new ones" +
+            fairer_figure(model.record, metric);
+  }
   return text + ".";
 }
 
@@ -172,27 +208,26 @@ std::string model_verdict(const Schema& schema, const Scored& scored, const Eval
 std::string report(const Predictor& predictor, const Dataset& data, std::optional<Sample> sample,
                    const Source& source, const PredictOptions& options) {
   const Model& model = predictor.model();
+  if (data.features.rows() == 0) fail(ErrorKind::data, "The table has no rows to report on.");
   Notices noticed;
-  const std::vector<double> predictions =
-      predictor.predict(data.features, {options.n_jobs, options.monitor, &noticed});
+  const PredictOptions noticing{options.n_jobs, options.monitor, &noticed};
+  const std::vector<double> predictions = predictor.predict(data.features, noticing);
+  if (!sample) sample = recognise_rows(predictor, data, noticing);
   if (options.notices != nullptr)
     options.notices->insert(options.notices->end(), noticed.begin(), noticed.end());
   noticed.insert(noticed.begin(), model.record.notices.begin(), model.record.notices.end());
   const PredictOptions quietly{options.n_jobs, options.monitor};
   const Targets targets = read_targets(data, model.schema);
   const Scored scored{model.parameters, targets, predictions};
-  const Evaluation evaluation =
-      evaluation_of(scored, sample ? *sample : recognise_rows(predictor, data, quietly));
+  const Evaluation evaluation = evaluation_of(scored, *sample);
 
-  Page page(title_of_model(model), size_of_model(model), model_verdict(model.schema, scored, evaluation));
+  Page page(title_of_model(model), size_of_model(model), model_verdict(model, scored, evaluation));
   add_reading(page, model.schema, targets.rows(), source, noticed);
   if (is_single_tree(model)) add_tree(page, model);
   add_ensemble_size(page, model);
-  add_drivers(page, predictor, data, quietly);
+  add_drivers(page, "the model", predictor, data, quietly);
   page.section("How well it predicts");
-  std::vector<Figure> figures = evaluation.figures;
-  figures.insert(figures.end(), model.record.figures.begin(), model.record.figures.end());
-  page.table(figure_grid(figures));
+  page.table(all_figures(model.record, evaluation));
   const Examples examples(data, model.schema);
   page.charts(
       score_charts(model.schema, evaluation, examples, predictor.predict(examples.data.features, quietly)));
@@ -212,7 +247,8 @@ std::string report(const ModelComparison& comparison, const Source& source, cons
   page.chart_beside_table(comparison_chart(comparison), comparison_grid(comparison));
   add_tree(page, *comparison.models.at(ModelComparison::kTree));
   add_ensemble_size(page, learner.model());
-  add_drivers(page, learner, comparison.examples, {options.n_jobs, options.monitor});
+  add_drivers(page, contender_in_words(comparison.best_learner), learner, comparison.examples,
+              {options.n_jobs, options.monitor});
   page.section(fmt::format("How well {} predicts", contender_in_words(comparison.best)));
   Examples examples(comparison.examples, schema);
   examples.sampled = examples.targets.rows() < comparison.rows;

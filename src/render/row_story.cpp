@@ -46,7 +46,7 @@ void add_path(const Model& model, const std::vector<double>& cells, RowStory& st
 std::string prediction_text(const Schema& schema, const RowStory& story) {
   const std::string target = terminal_safe(schema.target);
   if (schema.task == Task::regression)
-    return fmt::format("Predicted {}: {}\n", target, format_figure(story.prediction.front()));
+    return fmt::format("Predicted {}: {}\n", target, format_prediction(schema, story.prediction.front()));
   const auto best = static_cast<std::size_t>(most_probable(story.prediction));
   return fmt::format("Predicted {}: {}, with probability {}\n", target, terminal_safe(schema.classes[best]),
                      format_percent(story.prediction[best]));
@@ -69,7 +69,7 @@ std::string contribution_text(const Schema& schema, const RowStory& story, std::
   const CommonDecimals print(numbers);
   const auto with_sign = [&](double value) { return (value > 0 ? "+" : "") + print(value); };
 
-  Grid grid{.headings = {{"feature", Align::left}, {"value", Align::left}, {story.scale}}};
+  Grid grid{.headings = {{"feature", Align::left}, {"value", Align::left}, {"contribution"}}};
   grid.rows.push_back({"average in training", "", print(explanation.expected)});
   std::size_t shown = 0;
   for (; shown < std::min(top, parts.size()) && parts[shown].shap != 0; ++shown) {

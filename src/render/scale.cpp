@@ -31,14 +31,15 @@ std::vector<double> multiples(const Extent& extent, double step) {
   return values;
 }
 
-std::string tick_text(double value, double step) {
+// `reach` is the size of the largest value on the axis.
+std::string tick_text(double value, double step, double reach) {
   if (value == 0) return "0";
   if (step < 1e-5 || std::abs(value) >= 1e15) return fmt::format("{:.12g}", value);
   if (step >= 1e9) return fmt::format("{:.0f}B", value / 1e9);
   if (step >= 1e6) return fmt::format("{:.0f}M", value / 1e6);
   if (step >= 1e4) return format_figure(value / 1e3) + "k";
-  // Four digits go without a separator, since they may be years.
-  if (step >= 1 && std::abs(value) >= 1e4) return format_figure(value);
+  // An axis of four digits goes without separators, since it may show years.
+  if (step >= 1 && reach >= 1e4) return format_figure(value);
   return fmt::format("{:.{}f}", value, std::max(0, static_cast<int>(-std::floor(std::log10(step) + 1e-9))));
 }
 
@@ -122,9 +123,11 @@ std::vector<Tick> Scale::ticks(double count) const {
     return ticks;
   }
   const double step = std::max(round_step(rough), spacing == Spacing::whole ? 1.0 : 0.0);
-  for (const double at : multiples(extent, step)) {
-    ticks.push_back(
-        {at, spacing == Spacing::percent ? tick_text(100 * at, 100 * step) + "%" : tick_text(at, step)});
+  const std::vector<double> values = multiples(extent, step);
+  for (const double at : values) {
+    const double reach = std::max(-values.front(), values.back());
+    ticks.push_back({at, spacing == Spacing::percent ? tick_text(100 * at, 100 * step, 100 * reach) + "%"
+                                                     : tick_text(at, step, reach)});
   }
   return ticks;
 }

@@ -79,7 +79,7 @@ std::string calibration_chart(const Schema& schema, const Evaluation& evaluation
       fmt::format("Groups of like predictions among {}.", rows_in_words(evaluation)),
       {{Key::Mark::dot, "a group, sized by its share", {kBlue}}, {Key::Mark::dashes, "perfect"}}};
   const Scale scale = classes ? Scale{{-0.02, std::min(1.02, 1.15 * reach.high)}, Spacing::percent}
-                              : Scale{reach.padded(0.07)};
+                              : Scale{reach.padded(0.07), target_spacing(schema)};
   const bool many = schema.classes.size() > 2;
   Plot plot(heading,
             {scale, many ? "probability of the predicted class" : "predicted " + prediction_title(schema)},
@@ -98,15 +98,19 @@ std::string lift_chart(const Schema& schema, const Evaluation& evaluation) {
   constexpr Colour kBar{0x9cc7e2};
   std::vector<std::string> tenths;
   std::vector<Point> predicted;
-  Extent reach{0, 0};
+  Extent reach;
   double overall = 0;
   for (const PredictionGroup& group : evaluation.lift) {
     predicted.push_back({static_cast<double>(tenths.size()), group.predicted});
     tenths.push_back(std::to_string(tenths.size() + 1));
-    reach.include(1.06 * group.predicted);
-    reach.include(1.06 * group.observed);
+    reach.include(group.predicted);
+    reach.include(group.observed);
     overall += group.share * group.observed;
   }
+  // Dates have no zero for the bars to stand on.
+  const double foot = schema.date_target ? reach.padded(0.1).low : 0;
+  reach = {std::lerp(foot, std::min(foot, reach.low), 1.06),
+           std::lerp(foot, std::max(foot, reach.high), 1.06)};
   const bool classes = schema.task == Task::classification;
   const Heading heading{"Lift",
                         fmt::format("{}, in ten equal groups by prediction.", rows_in_words(evaluation)),
@@ -114,11 +118,12 @@ std::string lift_chart(const Schema& schema, const Evaluation& evaluation) {
                          {Key::Mark::dot, "predicted", {kInk}},
                          {Key::Mark::dashes, "all rows"}}};
   Plot plot(heading, {Scale::of_levels(tenths), "tenth, from the lowest predictions to the highest"},
-            {{reach.padded(0), classes ? Spacing::percent : Spacing::linear},
+            {{reach.padded(0), classes ? Spacing::percent : target_spacing(schema)},
              classes ? "share of " + terminal_safe(schema.classes.back()) : prediction_title(schema)});
   for (std::size_t i = 0; i < predicted.size(); ++i) {
     const double x = predicted[i].x;
-    plot.canvas().rect(plot.between({x - 0.38, 0}, {x + 0.38, evaluation.lift[i].observed}), {.fill = kBar});
+    plot.canvas().rect(plot.between({x - 0.38, foot}, {x + 0.38, evaluation.lift[i].observed}),
+                       {.fill = kBar});
   }
   plot.horizontal(overall);
   plot.curve(predicted, {.stroke = kInk, .width = 1.4});
@@ -170,7 +175,7 @@ std::string actual_chart(const Schema& schema, const Examples& examples, std::sp
                   counted(predictions.size(), fmt::format("{} row", name_of(sample)))),
       {{Key::Mark::dot, examples.targets.weights.empty() ? "a row" : "a row, sized by its weight", {kBlue}},
        {Key::Mark::dashes, "perfect"}}};
-  const Scale scale{reach.padded(0.04)};
+  const Scale scale{reach.padded(0.04), target_spacing(schema)};
   Plot plot(heading, {scale, "predicted " + target_name(schema)}, {scale, "actual " + target_name(schema)},
             kSquare);
   const std::vector<double> radii = examples.radii();

@@ -8,6 +8,7 @@
 
 #include "hornbeam/render.h"
 #include "hornbeam/text.h"
+#include "render/size_tables.h"
 #include "render/tree_text.h"
 
 namespace hornbeam {
@@ -37,27 +38,6 @@ std::string ensemble_size(const Model& model) {
                      leaves_in_words((leaves + trees / 2) / trees));
 }
 
-bool is_worth_a_row(std::size_t step, std::size_t steps, const PruningChoices& choices) {
-  constexpr std::size_t kWholeTable = 20;
-  constexpr std::size_t kSmallestTrees = 6;
-  const auto near = [&](std::optional<std::size_t> choice) {
-    return choice && step + 2 >= *choice && step <= *choice + 2;
-  };
-  return steps <= kWholeTable || step == 0 || step + kSmallestTrees >= steps || near(choices.chosen) ||
-         near(choices.lowest) || near(choices.one_se);
-}
-
-std::string remarks(std::size_t step, const PruningChoices& choices) {
-  std::string text;
-  const auto add = [&](std::optional<std::size_t> choice, const char* remark) {
-    if (choice == step) text += (text.empty() ? "" : ", ") + std::string(remark);
-  };
-  add(choices.chosen, "chosen");
-  add(choices.lowest, "lowest");
-  add(choices.one_se, "1-SE rule");
-  return text;
-}
-
 std::string tree_section(const Model& model) {
   const Outline outline(model, {}, kMostTips);
   const Wording wording(model.schema, outline.tree(), {.most_levels = 6});
@@ -67,7 +47,16 @@ std::string tree_section(const Model& model) {
   }
   if (outline.has_folds())
     text += "  Branches that end in ... are folded; the tree's own text shows them all.\n";
+  if (const std::size_t omitted = outline.omitted_branches(); omitted > 0)
+    text += fmt::format("  This leaves out the smallest {}.\n", counted(omitted, "branch", "branches"));
   return text;
+}
+
+std::string pruning_section(const Model& model) {
+  const ShownPath path(model);
+  if (path.steps.size() < 2) return {};
+  return fmt::format("\nCost-complexity pruning: {} by size\n{}{}", path.metric, path.grid().to_text(kIndent),
+                     path.note.empty() ? "" : "  " + path.note + "\n");
 }
 
 std::string importance_section(const Model& model) {
@@ -129,61 +118,10 @@ std::string size_of_model(const Model& model) {
 
 std::string headline(const Model& model) { return title_of_model(model) + ": " + size_of_model(model); }
 
-PruningChoices pruning_choices(const Model& model, const Pruning& pruning) {
-  const std::vector<PruningStep>& path = pruning.path;
-  const std::size_t leaves = model.trees.front().leaf_count();
-  // A tree that was pruned by another method may have a listed size without being the listed tree.
-  const bool on_path = pruning.alpha || !pruning.full_tree;
-  PruningChoices choices;
-  std::size_t lowest = path.size();
-  for (std::size_t step = 0; step < path.size(); ++step) {
-    if (on_path && path[step].leaves == leaves) choices.chosen = step;
-    if (std::isnan(path[step].cv_loss)) continue;
-    if (lowest == path.size() || path[step].cv_loss <= path[lowest].cv_loss) lowest = step;
-  }
-  if (lowest == path.size()) return choices;
-  choices.lowest = lowest;
-  for (std::size_t step = lowest; step < path.size(); ++step) {
-    if (path[step].cv_loss <= path[lowest].cv_loss + path[lowest].cv_standard_error) choices.one_se = step;
-  }
-  return choices;
-}
-
-Grid pruning_grid(const Model& model, const Pruning& pruning) {
-  const PruningChoices choices = pruning_choices(model, pruning);
-  std::vector<double> losses;
-  for (const PruningStep& step : pruning.path)
-    losses.insert(losses.end(), {step.training_loss, step.cv_loss});
-  const CommonDecimals loss(losses);
-  Grid grid{.headings = {{"leaves"}, {"alpha"}, {"training"}}};
-  if (choices.lowest) grid.headings.insert(grid.headings.end(), {{"cross-validated"}, {"std. error"}});
-  grid.headings.push_back({"", Align::left});
-  for (std::size_t at = pruning.path.size(); at-- > 0;) {
-    if (!is_worth_a_row(at, pruning.path.size(), choices)) {
-      if (grid.rows.back().size() > 1) grid.rows.push_back({"..."});
-      continue;
-    }
-    const PruningStep& step = pruning.path[at];
-    std::vector<std::string> row{format_figure(step.leaves), format_figure(step.alpha),
-                                 loss(step.training_loss)};
-    if (choices.lowest) row.insert(row.end(), {loss(step.cv_loss), loss(step.cv_standard_error)});
-    row.push_back(remarks(at, choices));
-    if (at == choices.chosen) grid.marked_row = grid.rows.size();
-    grid.rows.push_back(std::move(row));
-  }
-  return grid;
-}
-
 std::string summary(const Model& model) {
   const Record& record = model.record;
   std::string text = headline(model) + "\n";
-  if (is_single_tree(model)) {
-    text += tree_section(model);
-    if (record.pruning && record.pruning->path.size() > 1) {
-      text += fmt::format("\nCost-complexity pruning: {} by size\n", terminal_safe(record.pruning->metric));
-      text += pruning_grid(model, *record.pruning).to_text(kIndent);
-    }
-  }
+  if (is_single_tree(model)) text += tree_section(model) + pruning_section(model);
   if (!record.figures.empty()) text += "\nFit\n" + figure_grid(record.figures).to_text(kIndent);
   return text + importance_section(model);
 }

@@ -2,12 +2,10 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "hornbeam/grid.h"
 #include "hornbeam/model.h"
 
 namespace hornbeam {
@@ -19,17 +17,6 @@ std::string title_of_model(const Model& model);
 std::string size_of_model(const Model& model);
 // Those two in one line.
 std::string headline(const Model& model);
-
-// Positions on the pruning path.
-struct PruningChoices {
-  std::optional<std::size_t> chosen;  // the model's own tree
-  std::optional<std::size_t> lowest;  // of held-out loss
-  std::optional<std::size_t> one_se;  // the smallest tree within one standard error of that
-};
-PruningChoices pruning_choices(const Model& model, const Pruning& pruning);
-
-// From the root up; a long path keeps its ends and the steps around the choices.
-Grid pruning_grid(const Model& model, const Pruning& pruning);
 
 // Positions by descending value, the earlier first among equals.
 std::vector<std::size_t> descending_order(std::span<const double> values);

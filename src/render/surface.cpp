@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "assess/examples.h"
 #include "base/random.h"
 #include "hornbeam/render.h"
 #include "render/numbers.h"
@@ -12,6 +13,21 @@ namespace {
 
 std::size_t leader(std::span<const double> shares) { return static_cast<std::size_t>(most_probable(shares)); }
 
+// Where colours are too few, they go to the classes that the map predicts most, or whose curves move most.
+std::vector<double> class_priorities(const Schema& schema, const Surface& surface, const Targets& targets) {
+  if (schema.task == Task::regression) return {};
+  std::vector<double> priorities = constant_of(targets, schema, weighted_rows(targets));
+  if (priorities.size() <= 2) return priorities;
+  const bool map = surface.axes.size() == 2;
+  std::vector<Extent> reaches(priorities.size());
+  for (std::size_t cell = 0; cell < surface.heights.size() / surface.width; ++cell) {
+    if (map) priorities[leader(surface.at(cell))] += 1;
+    for (std::size_t k = 0; k < reaches.size(); ++k) reaches[k].include(surface.at(cell)[k]);
+  }
+  for (std::size_t k = 0; !map && k < reaches.size(); ++k) priorities[k] = reaches[k].high - reaches[k].low;
+  return priorities;
+}
+
 class SurfacePainter {
  public:
   SurfacePainter(const Schema& schema, const Surface& surface, const Examples& examples, bool show_rows)
@@ -19,7 +35,7 @@ class SurfacePainter {
         surface_(&surface),
         examples_(&examples),
         show_rows_(show_rows),
-        colours_(colours_of_classes(schema, examples.targets)),
+        colours_(class_priorities(schema, surface, examples.targets)),
         heights_(height_scale()) {}
 
   std::string steps(Heading heading) const;
@@ -35,6 +51,7 @@ class SurfacePainter {
   void draw_tiles(Plot& plot) const;
   void draw_borders(Plot& plot) const;
   void draw_under_steps(Plot& plot, bool sideways) const;
+  void draw_steps(Plot& plot, std::size_t output, Colour colour) const;
 
   const Schema* schema_;
   const Surface* surface_;
@@ -57,7 +74,7 @@ Scale SurfacePainter::height_scale() const {
   for (std::size_t row = 0; show_rows_ && one_feature && row < examples_->targets.rows(); ++row) {
     reach.include(schema_->exposure_column ? std::min(examples_->answer(row), 0.0) : examples_->answer(row));
   }
-  return {reach.padded(one_feature ? 0.08 : 0)};
+  return {reach.padded(one_feature ? 0.08 : 0), target_spacing(*schema_)};
 }
 
 // Few distinct shades, so that neighbouring cells merge.
@@ -117,7 +134,10 @@ std::string SurfacePainter::map(Heading heading) const {
     heading.legend = class_keys(schema_->classes, colours_, show_rows_ ? Key::Mark::dot : Key::Mark::swatch);
     heading.subtitle += " Deeper colour is more certain.";
   } else {
-    const CommonDecimals print(std::array{heights_.extent.low, heights_.extent.high});
+    const CommonDecimals decimals(std::array{heights_.extent.low, heights_.extent.high});
+    const auto print = [&](double value) {
+      return schema_->date_target ? format_prediction(*schema_, value) : decimals(value);
+    };
     heading.subtitle += " Colour shows " + prediction_title(*schema_) + ".";
     // The scale spans the predictions, and rows may lie beyond it.
     heading.legend = {ramp_key((show_rows_ ? "≤ " : "") + print(heights_.extent.low),
@@ -155,6 +175,22 @@ void SurfacePainter::draw_under_steps(Plot& plot, bool sideways) const {
   }
 }
 
+void SurfacePainter::draw_steps(Plot& plot, std::size_t output, Colour colour) const {
+  const CutAxis& cut = surface_->axes[0];
+  std::vector<Point> points;
+  for (std::size_t cell = 0; cell < cut.values.size(); ++cell) {
+    const double value = surface_->at(cell)[output];
+    if (cut.has_levels()) {
+      plot.dot({value, static_cast<double>(cell)}, colour, 6);
+    } else if (cut.stepped) {
+      points.insert(points.end(), {{cut.edges[cell], value}, {cut.edges[cell + 1], value}});
+    } else {
+      points.push_back({cut.values[cell], value});
+    }
+  }
+  plot.curve(points, {.stroke = colour, .width = colour == kOtherClasses ? 1 : 2.2});
+}
+
 // Levels are listed down the side, where their names have room.
 std::string SurfacePainter::steps(Heading heading) const {
   const CutAxis& cut = surface_->axes[0];
@@ -172,20 +208,11 @@ std::string SurfacePainter::steps(Heading heading) const {
     plot.canvas().line({plot.area().x, y}, {plot.area().right(), y}, {.stroke = kHairline});
   }
   draw_under_steps(plot, sideways);
-  for (std::size_t k = first_drawn(); k < surface_->width; ++k) {
-    const Colour colour = surface_->width > 2 ? colours_[k] : classes() && show_rows_ ? kInk : kBlue;
-    std::vector<Point> points;
-    for (std::size_t cell = 0; cell < cut.values.size(); ++cell) {
-      const double value = surface_->at(cell)[k];
-      if (sideways) {
-        plot.dot({value, static_cast<double>(cell)}, colour, 6);
-      } else if (cut.stepped) {
-        points.insert(points.end(), {{cut.edges[cell], value}, {cut.edges[cell + 1], value}});
-      } else {
-        points.push_back({cut.values[cell], value});
-      }
+  for (const bool grey : {true, false}) {
+    for (std::size_t k = first_drawn(); k < surface_->width; ++k) {
+      const Colour colour = surface_->width > 2 ? colours_[k] : classes() && show_rows_ ? kInk : kBlue;
+      if (grey == (colour == kOtherClasses)) draw_steps(plot, k, colour);
     }
-    plot.curve(points, {.stroke = colour, .width = colour == kOtherClasses ? 1 : 2.2});
   }
   return plot.finish();
 }

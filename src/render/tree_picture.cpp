@@ -157,6 +157,8 @@ Heading TreePicture::heading() const {
                      (outline_.counts_rows() ? counted(outline_.tree().statistics[0].rows, "training row")
                                              : "training " + outline_.size_in_words(0));
   if (outline_.has_folds()) heading.subtitle += "; a dashed range of leaves is folded into one row";
+  if (const std::size_t omitted = outline_.omitted_branches(); omitted > 0)
+    heading.subtitle += "; the picture leaves out the smallest " + counted(omitted, "branch", "branches");
   if (view_.highlight_leaf)
     heading.subtitle += fmt::format("; the path to leaf {} is marked", *view_.highlight_leaf);
   if (const auto key = table_.key()) heading.legend.push_back(*key);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "hornbeam/text.h"
+#include "model/node_lists.h"
 
 namespace hornbeam {
 namespace {
@@ -41,19 +42,36 @@ void add_node_cells(const Outline& outline, const Wording& wording, std::uint32_
 
 // `continues` says for each depth whether a later sibling is still to come. Past a depth, a number takes the
 // place of further indenting, or a chain-shaped tree's text would grow with the square of its size.
-std::string twigs(const Entry& entry, const std::vector<bool>& continues) {
+std::string twigs(const Entry& entry, const std::vector<bool>& continues, bool first_line) {
   constexpr std::uint32_t kDeepestIndent = 40;
   std::string text;
   for (std::uint32_t depth = 1; depth < std::min(entry.depth, kDeepestIndent); ++depth) {
     text += continues[depth] ? "│  " : "   ";
   }
   if (entry.depth > kDeepestIndent) text += fmt::format("[depth {}] ", entry.depth);
+  if (!first_line) return text + (entry.last_child ? "     " : "│    ");
   return text + (entry.last_child ? "└─ " : "├─ ");
+}
+
+// Breaks only after a list's commas.
+std::vector<std::string> lines_of(std::string_view text, std::size_t width) {
+  std::vector<std::string> lines;
+  while (!text.empty()) {
+    const std::size_t comma = text.find(", ");
+    const std::string item(text.substr(0, comma == std::string_view::npos ? comma : comma + 1));
+    text.remove_prefix(std::min(item.size() + 1, text.size()));
+    if (!lines.empty() && display_width(lines.back()) + display_width(item) < width) {
+      lines.back() += ' ' + item;
+    } else {
+      lines.push_back(item);
+    }
+  }
+  return lines;
 }
 
 bool has_the_most_rows(const Outline& outline, const Entry& entry) {
   const Node& fork = outline.tree().nodes[outline.entries()[entry.parent].node];
-  for (std::uint32_t other = fork.first_child(); other < fork.first_child() + fork.child_count(); ++other) {
+  for (const std::uint32_t other : Children{fork}) {
     if (other != entry.node && outline.share(other) >= outline.share(entry.node)) return false;
   }
   return outline.counts_rows();
@@ -79,23 +97,26 @@ std::string equation_limits(const Schema& schema, const Equation& equation) {
 }  // namespace
 
 Grid tree_grid(const Outline& outline, const Wording& wording, bool terse) {
+  constexpr std::size_t kTerseWidth = 48;
   Grid grid{.headings = {{"", Align::left}, {"leaf"}}};
   add_node_headings(outline, grid);
   std::vector<bool> continues;
   for (const Entry& entry : outline.entries()) {
     continues.resize(entry.depth + 1);
     continues[entry.depth] = !entry.last_child;
-    std::string branch = "all rows";
+    std::vector<std::string> lines{"all rows"};
     if (entry.node != 0) {
       Condition condition = wording.branch(entry.node);
       if (terse && condition.or_missing && has_the_most_rows(outline, entry)) condition.or_missing = false;
-      branch = twigs(entry, continues) + condition.text();
+      lines = terse ? lines_of(condition.text(), kTerseWidth) : std::vector{condition.text()};
+      for (std::size_t i = 0; i < lines.size(); ++i) lines[i].insert(0, twigs(entry, continues, i == 0));
     }
-    if (entry.folded()) branch += " ...";
-    if (entry.highlighted && entry.node != 0) branch += "  <--";
-    std::vector<std::string> row{branch, entry.tip ? entry.leaf_label() : ""};
+    if (entry.folded()) lines.back() += " ...";
+    if (entry.highlighted && entry.node != 0) lines.back() += "  <--";
+    std::vector<std::string> row{std::move(lines.front()), entry.tip ? entry.leaf_label() : ""};
     add_node_cells(outline, wording, entry.node, row);
     grid.rows.push_back(std::move(row));
+    for (std::size_t i = 1; i < lines.size(); ++i) grid.rows.push_back({std::move(lines[i])});
   }
   return grid;
 }

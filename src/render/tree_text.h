@@ -8,7 +8,7 @@
 namespace hornbeam {
 
 // A row for each entry, indented by depth. A `terse` one leaves unsaid that missing values take the branch
-// with the most rows.
+// with the most rows, and carries a long list of levels on in further rows.
 Grid tree_grid(const Outline& outline, const Wording& wording, bool terse = false);
 
 // A row for each tip, with its rule: a line for each condition.

@@ -11,6 +11,7 @@
 #include "hornbeam/schema.h"
 #include "hornbeam/tree.h"
 #include "render/numbers.h"
+#include "render/trail.h"
 
 namespace hornbeam {
 
@@ -28,7 +29,7 @@ struct WordingStyle {
   std::size_t most_levels = std::numeric_limits<std::size_t>::max();  // the rest are counted
 };
 
-// Borrows the schema and the tree.
+// Borrows the schema and the tree. It is quickest when asked for nodes in preorder, and serves one thread.
 class Wording {
  public:
   Wording(const Schema& schema, const Tree& tree, WordingStyle style = {});
@@ -38,24 +39,21 @@ class Wording {
   // What a row must meet to reach the node: one condition for each feature or sum on the way, from the top.
   std::vector<Condition> rule(std::uint32_t node) const;
   // The nodes below the root, down to this one.
-  std::vector<std::uint32_t> path(std::uint32_t node) const;
+  std::vector<std::uint32_t> path(std::uint32_t node) const { return trail_.path(node); }
   std::string equation(const Equation& equation) const;
 
  private:
-  struct Constraint;
-  void narrow(Constraint& constraint, std::uint32_t node) const;
-  Condition word(const Constraint& constraint, const Node& split) const;
+  Condition word(const Constraint& constraint) const;
   std::string range_test(const Constraint& constraint, bool is_date) const;
   std::string level_test(const Constraint& constraint, const Feature& feature) const;
   std::string level_list(const std::vector<std::uint32_t>& levels, const Feature& feature) const;
   std::string subject(const Node& split) const;
   void add_term(std::string& sum, double factor, const std::string& size, std::uint32_t feature) const;
-  const Node& split_above(std::uint32_t node) const { return tree_->nodes[parents_[node]]; }
 
   const Schema* schema_;
   const Tree* tree_;
   WordingStyle style_;
-  std::vector<std::uint32_t> parents_;
+  mutable Trail trail_;
 };
 
 }  // namespace hornbeam

@@ -179,10 +179,10 @@ def test_evaluate_agrees_with_scikit_learn(run, fit, table):
     report = json.loads(run("evaluate", "m.hb", "t.csv", "--json").stdout)
     weights = {"sample_weight": table.years}
     accuracy = metrics.accuracy_score(table.label, scored.prediction, **weights)
-    assert figure(report, "accuracy", "test") == pytest.approx(accuracy)
+    assert figure(report, "accuracy", "training") == pytest.approx(accuracy)
     confusion = metrics.confusion_matrix(table.label, scored.prediction, **weights)
     np.testing.assert_allclose(report["confusion"], confusion)
-    assert "300 training rows, weighted by 'years'" in run("evaluate", "m.hb", "t.csv", "--training").stdout
+    assert "300 test rows, weighted by 'years'" in run("evaluate", "m.hb", "t.csv", "--training=false").stdout
     unweighted = run("evaluate", "m.hb", "-", input=table.drop(columns="years").to_csv(index=False))
     assert "count equally" in unweighted.stderr
 

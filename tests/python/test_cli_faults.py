@@ -143,6 +143,10 @@ def test_an_input_is_never_overwritten(run, tmp_path):
 def test_an_output_never_has_another_formats_name(run):
     assert ".hb" in run("tree", *FIT, "-o", "tree.svg", status=2).stderr
     assert ".csv" in run("predict", "m.hb", "t.csv", "-o", "scored.csv.gz", status=2).stderr
+    assert ".svg" in run("show", "m.hb", "--format", "svg", "-o", "tree.png", status=2).stderr
+    assert ".sql" in run("export", "m.hb", "--to", "sql", "-o", "m.onnx", status=2).stderr
+    assert ".csv" in run("explain", "m.hb", "t.csv", "-o", "shap.xlsx", status=2).stderr
+    assert ".csv" in run("dependence", "m.hb", "t.csv", "--feature", "x", "-o", "x.svg", status=2).stderr
 
 
 def test_a_bad_output_path_is_found_before_reading(start):

@@ -45,7 +45,7 @@ def test_importance(loans, run):
     assert {row["feature"]: row["importance"] for row in result["features"]} == dict(
         zip(expected.columns, expected.importances_mean, strict=True)
     )
-    assert "Brier score on test rows" in run("importance", "tree.hb", "loans.csv").stdout
+    assert "Brier score on training rows" in run("importance", "tree.hb", "loans.csv").stdout
 
 
 def test_dependence(loans, run, tmp_path):

@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import brier_score_loss, roc_auc_score
 
 import hornbeam as hb
 
@@ -83,10 +84,92 @@ def test_a_large_tree_folds_but_for_the_marked_row(loans):
     assert str(leaf) in texts(tree.to_svg(max_depth=1, highlight=leaf))
 
 
+def test_folding_spends_its_rows_on_the_heavy_branches():
+    x = np.arange(4096.0)
+    # The first split parts off a twentieth of the rows, which hold as many leaves as the rest.
+    y = np.where(x < 200, x - 1e6, x // 20)
+    text = hb.TreeRegressor(prune="none").fit(x[:, None], y).summary()
+    folds = [int(rows.replace(",", "")) for rows in re.findall(r"\.\.\. +\d+-\d+ +([\d,]+)", text)]
+    assert len(folds) == 30 and max(folds) < 260
+
+
+def test_a_root_with_very_many_branches_shows_the_largest():
+    shops = np.repeat([f"shop {i}" for i in range(500)], [3] * 499 + [50])
+    X = pd.DataFrame({"shop": shops})
+    tree = hb.TreeRegressor(splits="multiway", prune="none").fit(X, pd.factorize(shops)[0])
+    assert tree.to_svg().count('class="leaf"') == 64 and "shop = shop 499" in texts(tree.to_svg())
+    assert "leaves out the smallest 436 branches" in " ".join(texts(tree.to_svg()))
+    assert "leaves out the smallest 440 branches" in tree.summary()
+    assert tree.to_svg(max_depth=1).count('class="leaf"') == tree.to_text().count("shop = ") == 500
+
+
+def test_long_lists_of_levels_keep_the_numbers_in_line():
+    X = pd.DataFrame({"history": np.repeat([f"{word} in the last five years" for word in "abcdef"], 10)})
+    tree = hb.TreeRegressor(prune="none").fit(X, np.repeat([1, 9], [50, 10]))
+    lines = [line for line in tree.summary().splitlines() if re.search(r" [159]0 +[19]\.000$", line)]
+    assert len(lines) == 2 and len(lines[0]) == len(lines[1]) < 80
+    assert "e in the last five years}" in tree.summary()
+
+
+def test_a_level_does_not_read_as_a_comparison():
+    tree = hb.TreeRegressor(prune="none").fit(pd.DataFrame({"age": ["<25", "older", "older"]}), [1, 2, 2])
+    assert 'age = "<25"' in tree.to_text()
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        hb.ForestRegressor(n_estimators=2),
+        hb.ForestRegressor(n_estimators=2, splits="oblique"),
+        hb.BoostingRegressor(n_estimators=2),
+    ],
+    ids=repr,
+)
+def test_an_ensemble_shows_the_first_digits_of_its_exact_numbers(model):
+    X = np.random.default_rng(0).normal(size=(200, 3))
+    model.fit(X, X.sum(axis=1))
+    starts = re.findall(r"([\d.]+)…", model.to_text(0, max_depth=1))
+    assert starts and all(
+        re.search(re.escape(start) + r"\d{4}", model.to_rules(0, max_depth=1)) for start in starts
+    )
+    assert not re.search(
+        r"\d{10}", model.to_text(0, max_depth=4) + " ".join(texts(model.to_svg(0, max_depth=4)))
+    )
+
+
+def test_every_printed_brier_score_is_the_same_one(loans, tree):
+    X, y = loans
+    summary = tree.summary()
+    in_table = re.search(r"([\d.]+) +([\d.]+) +[\d.]+ +chosen", summary).groups()
+    in_fit = re.search(r"  Brier score +([\d.]+) +([\d.]+)", summary).groups()
+    assert list(map(float, in_table)) == pytest.approx(list(map(float, in_fit)), abs=1e-4)
+    assert float(in_table[0]) == pytest.approx(
+        brier_score_loss(y == "repaid", tree.predict_proba(X)[:, 1]), abs=1e-4
+    )
+    ticks = [float(text) for text in texts(hb.chart(tree, "pruning")) if text.startswith("0.")]
+    assert max(ticks) <= 0.25
+
+
 def test_dates_print_as_dates():
     X = pd.DataFrame({"day": pd.date_range("2024-02-27", periods=4)})
     tree = hb.TreeClassifier(prune="none").fit(X, ["a", "a", "b", "b"])
     assert "day <= 2024-02-28 or missing" in tree.to_text()
+
+
+@pytest.mark.filterwarnings("ignore::hornbeam.HornbeamWarning")
+def test_a_predicted_date_prints_as_a_date(run, tmp_path):
+    X = pd.DataFrame({"x": [1, 2, 3, 4]})
+    due = pd.Series(pd.to_datetime(["2024-03-08", "2024-03-10", "2025-07-01", "2025-07-01"]), name="due")
+    tree = hb.TreeRegressor(prune="none", max_depth=1).fit(X, due)
+    for view in (tree.to_text(), tree.to_rules(), tree.to_dot(), tree.to_svg(), repr(tree.explain(X, 0))):
+        assert "2024-03-09" in view
+    assert "2025-01" in texts(hb.chart(tree, "actual", X, due))
+    tree.save(tmp_path / "m.hb")
+    assert run("predict", "m.hb", "-", input="x\n1\n4\n").stdout.split() == [
+        "prediction",
+        "2024-03-09",
+        "2025-07-01",
+    ]
 
 
 def test_a_split_on_absence_says_so():
@@ -132,8 +215,6 @@ def test_the_chart_of_boosting_has_both_losses(loans):
 
 
 def test_charts_name_their_rows_and_follow_weights(loans, tree):
-    from sklearn.metrics import roc_auc_score
-
     X, y = loans
     assert "1,000 training rows" in hb.chart(tree, "roc", X, y)
     assert "1,000 test rows" in hb.chart(tree, "roc", X, y[::-1].to_numpy())
@@ -149,6 +230,13 @@ def test_the_dependence_of_a_rate_is_weighted_by_exposure():
     tree = hb.TreeRegressor(exposure="years", prune="none", max_depth=1, shrink=0).fit(X, claims)
     ticks = [float(text) for text in texts(hb.chart(tree, "dependence", X, claims, "q")) if text[0].isdigit()]
     assert np.mean(ticks) == pytest.approx(1.1, abs=0.05)
+
+
+def test_scarce_colours_go_to_the_classes_that_move():
+    X = pd.DataFrame({"p": np.repeat(np.arange(10), [30] * 9 + [10])})
+    X["q"] = (X.index % 2) * (X.p == 9)
+    y = np.where(X.q == 1, "rare", X.p.astype(str))
+    assert "rare" in texts(hb.chart(hb.TreeClassifier(prune="none").fit(X, y), "dependence", X, y, "q"))
 
 
 def test_the_boundary_lies_at_the_threshold():

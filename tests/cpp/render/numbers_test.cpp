@@ -15,7 +15,7 @@ namespace {
 
 PrintedThreshold between(double lower, double upper, Rounding rounding = Rounding::readable) {
   const double threshold = threshold_between(lower, upper);
-  return print_threshold(threshold, std::min(upper - threshold, threshold - lower), rounding);
+  return print_threshold({threshold, std::min(upper - threshold, threshold - lower)}, rounding);
 }
 
 TEST(Threshold, KeepsAShortMidpointWhole) {
@@ -48,23 +48,36 @@ TEST(Threshold, StaysBetweenItsNeighbours) {
     const double lower = (random.uniform() - 0.5) * std::pow(10, 40 * random.uniform() - 20);
     const double upper =
         std::nextafter(lower + std::abs(lower) * std::pow(10, -17 * random.uniform()), HUGE_VAL);
-    const PrintedThreshold printed = between(lower, upper);
+    // Adjacent doubles leave no margin, and only their exact threshold tells them apart.
+    const bool adjacent = std::nextafter(lower, HUGE_VAL) == upper;
+    const PrintedThreshold printed = between(lower, upper, adjacent ? Rounding::exact : Rounding::readable);
     const double read = std::stod(printed.text);
-    EXPECT_TRUE(printed.strict ? lower < read && read <= upper : lower <= read && read < upper)
+    ASSERT_TRUE(printed.strict ? lower < read && read <= upper : lower <= read && read < upper)
         << printed.text;
   }
 }
 
 TEST(Threshold, ImportedFromSinglePrecisionReadsAsItsSourceMeantIt) {
-  EXPECT_EQ(print_threshold(620.5000305175781, 0, Rounding::readable).text, "620.5");
-  EXPECT_EQ(print_threshold(620.5000305175781, 0, Rounding::exact).text, "620.5000305175781");
-  EXPECT_EQ(print_threshold(620.50003, std::nan(""), Rounding::readable).text, "620.50003");
+  EXPECT_EQ(print_threshold({620.5000305175781, 0}, Rounding::readable).text, "620.5");
+  EXPECT_EQ(print_threshold({620.5000305175781, 0}, Rounding::exact).text, "620.5000305175781");
+  EXPECT_EQ(print_threshold({620.50003}, Rounding::readable).text, "620.50003");
+}
+
+TEST(Threshold, WithoutAMarginIsVisiblyCutShort) {
+  EXPECT_EQ(print_threshold({8.08129307570225}, Rounding::readable).text, "8.0812…");
+  EXPECT_EQ(print_threshold({8.08129307570225}, Rounding::exact).text, "8.08129307570225");
+  EXPECT_EQ(print_threshold({-0.00123456789012}, Rounding::readable).text, "-0.0012345…");
+  EXPECT_EQ(print_threshold({1700000001.1234567}, Rounding::readable).text, "1700000001.12…");
+  EXPECT_EQ(print_threshold({1.23456789012e-60}, Rounding::readable).text, "1.2345…e-60");
+  EXPECT_EQ(print_threshold({2.8627512}, Rounding::readable).text, "2.8627512");
+  EXPECT_EQ(print_threshold({.threshold = 8.08129307570225, .clearance = 3e-6}, Rounding::readable).text,
+            "8.081293…");
 }
 
 TEST(Threshold, OfDatesIsABareDateWhereNoRowFallsLaterThatDay) {
   constexpr double kDay = 86400;
-  EXPECT_EQ(print_date_threshold(10.5 * kDay, kDay / 2, Rounding::readable).text, "1970-01-11");
-  EXPECT_EQ(print_date_threshold(10.5 * kDay, 3600, Rounding::readable).text, "1970-01-11 12:00:00");
+  EXPECT_EQ(print_date_threshold({10.5 * kDay, kDay / 2}, Rounding::readable).text, "1970-01-11");
+  EXPECT_EQ(print_date_threshold({10.5 * kDay, 3600}, Rounding::readable).text, "1970-01-11 12:00:00");
 }
 
 TEST(Figures, KeepFourDigitsOrAllWholeOnes) {
@@ -88,6 +101,8 @@ TEST(Ticks, AreRoundAndInsideTheExtent) {
     return all;
   };
   EXPECT_EQ(texts({{-0.05, 0.85}}), "0 0.2 0.4 0.6 0.8 ");
+  EXPECT_EQ(texts({{0, 16000}}), "0 5,000 10,000 15,000 ");
+  EXPECT_EQ(texts({{1990, 2025}}), "1990 2000 2010 2020 ");
   EXPECT_EQ(texts({{1, 3}, Spacing::whole}), "1 2 3 ");
   EXPECT_EQ(texts({{1, 30}, Spacing::logarithmic}), "1 2 5 10 20 ");
   EXPECT_EQ(texts({{1.6e9, 1.72e9}, Spacing::date}), "2021 2022 2023 2024 ");

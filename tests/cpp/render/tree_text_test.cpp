@@ -4,8 +4,10 @@
 
 #include <sstream>
 
+#include "base/random.h"
 #include "hornbeam/error.h"
 #include "hornbeam/render.h"
+#include "render/wording.h"
 #include "support/random_model.h"
 
 namespace hornbeam {
@@ -154,6 +156,23 @@ TEST(Views, OfADeepChainStayInProportionToItsSize) {
   ASSERT_GT(model->trees.front().depth(), 300);
   EXPECT_LT(to_text(*model).size(), 400 * model->trees.front().nodes.size());
   EXPECT_LT(std::ranges::count(summary(*model), '\n'), 70);
+}
+
+TEST(Wording, OfANodeDoesNotDependOnWhichCameBefore) {
+  const auto model =
+      RandomModels({.numbers = 2, .levels = 9, .rounds = 1, .leaves = 60, .oblique = true}, 3).model();
+  const Tree& tree = model->trees.front();
+  const auto words = [](const Wording& wording, std::uint32_t node) {
+    std::string text = wording.branch(node).text();
+    for (const Condition& condition : wording.rule(node)) text += "; " + condition.text();
+    return text;
+  };
+  const Wording wandering(model->schema, tree);
+  Random random(1);
+  for (int visit = 0; visit < 300; ++visit) {
+    const std::uint32_t node = 1 + random.below(tree.nodes.size() - 1);
+    ASSERT_EQ(words(wandering, node), words(Wording(model->schema, tree), node));
+  }
 }
 
 TEST(Summary, AbridgesALongPruningTableAroundItsChoices) {
