@@ -1,7 +1,3 @@
-if(NOT HORNBEAM_PYTHON)
-  return()
-endif()
-
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 execute_process(
   COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir

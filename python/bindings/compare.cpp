@@ -1,8 +1,11 @@
 // The comparison of models, and its linear baseline.
 #include "hornbeam/compare.h"
 
+#include <nanobind/stl/tuple.h>
+
 #include "bindings.h"
 #include "hornbeam/csv.h"
+#include "hornbeam/model_file.h"
 #include "hornbeam/report.h"
 
 namespace hornbeam::python {
@@ -29,6 +32,32 @@ std::vector<std::pair<std::string, std::vector<double>>> linear_terms(const Line
   return terms;
 }
 
+using TermFields =
+    std::tuple<std::uint8_t, std::uint32_t, std::uint32_t, double, double, double, std::vector<double>>;
+
+// For a pickle. Without its terms a linear model is boosting of no rounds, which the model file can hold.
+std::pair<nb::bytes, std::vector<TermFields>> linear_parts(const LinearModel& linear) {
+  Model constant(Parameters(Learner::boosting, linear.schema.task));
+  constant.schema = linear.schema;
+  constant.link = linear.link;
+  constant.base = linear.intercepts;
+  constant.record.importances.resize(linear.schema.features.size());
+  const std::string bytes = to_bytes(constant);
+  std::vector<TermFields> terms;
+  terms.reserve(linear.terms.size());
+  for (const auto& [kind, feature, level, mean, lowest, highest, coefficients] : linear.terms)
+    terms.emplace_back(static_cast<std::uint8_t>(kind), feature, level, mean, lowest, highest, coefficients);
+  return {nb::bytes(bytes.data(), bytes.size()), std::move(terms)};
+}
+
+LinearModel linear_from_parts(const nb::bytes& bytes, const std::vector<TermFields>& terms) {
+  const Model constant = from_bytes({bytes.c_str(), bytes.size()}, "the pickle");
+  LinearModel linear{constant.schema, constant.link, constant.base};
+  for (const auto& [kind, feature, level, mean, lowest, highest, coefficients] : terms)
+    linear.terms.push_back({LinearTerm::Kind{kind}, feature, level, mean, lowest, highest, coefficients});
+  return linear;
+}
+
 std::vector<std::pair<std::string, Predictor>> fitted_models(const ModelComparison& comparison) {
   std::vector<std::pair<std::string, Predictor>> models;
   models.reserve(comparison.models.size());
@@ -41,6 +70,8 @@ void bind_results(nb::module_& module) {
   nb::class_<LinearModel>(module, "LinearModel")
       .def_ro("intercepts", &LinearModel::intercepts)
       .def_prop_ro("terms", &linear_terms)
+      .def("parts", &linear_parts)
+      .def_static("from_parts", &linear_from_parts, "constant"_a, "terms"_a)
       .def("predict", &linear_predict, "table"_a);
   nb::class_<Difference>(module, "Difference")
       .def_ro("value", &Difference::value)

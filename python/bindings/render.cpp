@@ -53,6 +53,7 @@ const Bindings kBindings([](nb::module_& module) {
   module.def("chart", &chart, "model"_a, "kind"_a, "data"_a.none(), "features"_a, "training"_a.none(),
              "job"_a);
   module.def("report", &model_report, "model"_a, "data"_a, "training"_a.none(), "job"_a);
+  module.def("check_ending", &check_ending, nb::sig("def check_ending(path: str, ending: str) -> None"));
   module.def("write_file", &write_file, nb::sig("def write_file(path: str, text: str) -> None"));
 });
 

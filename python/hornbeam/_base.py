@@ -9,11 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hornbeam import _core
+from hornbeam._labels import labels_of
 from hornbeam._tables import ColumnLike, TableLike, as_table, column_name, with_answers
 
 Job: TypeAlias = tuple[int | None, bool | None]  # n_jobs and verbose
 
-_LABEL_TYPES = {"text": object, "integer": np.int64, "boolean": np.bool_}
+
+def job_of(n_jobs: int | None, verbose: bool | None) -> Job:
+    """What a binding hands to `run_job`. As in scikit-learn, `verbose` may be a number."""
+    return n_jobs, None if verbose is None else bool(verbose)
 
 
 class OutOfBag:
@@ -54,20 +58,11 @@ class Fitted:
         self.label_dtype = label_dtype
         self.columns = model.columns
         self.named = model.named
-        self.classes = _labels(model, label_dtype)
+        self.classes = labels_of(model, label_dtype)
         used = [*model.feature_columns, model.exposure_column]
         self.needed = frozenset(self.columns[at] for at in used if at is not None) if self.named else None
         self.out_of_bag = out_of_bag
         self.one_row = _core.RowScorer(model, np.empty((1, len(self.classes)) if len(self.classes) else 1))
-
-
-def _labels(model: _core.Model, dtype: str | None) -> NDArray[Any]:
-    labels: list[Any] = model.classes
-    if model.label_type == "integer":
-        labels = [int(label) for label in labels]
-    elif model.label_type == "boolean" and np.dtype(dtype).kind not in "OU":
-        labels = [label.lower() == "true" for label in labels]
-    return np.array(labels, dtype=_LABEL_TYPES[model.label_type] if dtype is None else dtype)
 
 
 class Base:
@@ -98,8 +93,7 @@ class Base:
 
     @property
     def _job(self) -> Job:
-        """What a binding hands to `run_job`."""
-        return self.n_jobs, None if self.verbose is None else bool(self.verbose)
+        return job_of(self.n_jobs, self.verbose)
 
     def _table(self, X: TableLike) -> _core.Table:
         """Convert rows to score."""

@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hornbeam import _core
+from hornbeam._base import Job, job_of
 from hornbeam._documents import Report
 from hornbeam._load import estimator_of
-from hornbeam._settings import Folds, Seed, make_folds, make_parameters
+from hornbeam._settings import Folds, Seed, listed_columns, make_folds, make_parameters
 from hornbeam._tables import ColumnLike, TableLike, as_dataset, as_table
 
 
@@ -22,8 +23,11 @@ class LinearModel:
     Each is one number or, with more than two classes, an array with one for each.
     """
 
-    def __init__(self, held: _core.LinearModel, classes: NDArray[Any] | None) -> None:
+    def __init__(
+        self, held: _core.LinearModel, classes: NDArray[Any] | None, needed: frozenset[str] | None
+    ) -> None:
         self._held = held
+        self._needed = needed
         self.classes_ = classes
         self.intercept_ = _one_or_each(held.intercepts)
         self.coefficients_ = {name: _one_or_each(values) for name, values in held.terms}
@@ -31,7 +35,7 @@ class LinearModel:
     def predict(self, X: TableLike) -> NDArray[Any]:
         """The most probable label of each row, or its number; with an exposure, its expected count."""
         if self.classes_ is None:
-            return self._held.predict(as_table(X))
+            return self._held.predict(as_table(X, self._needed))
         labels: NDArray[Any] = self.classes_.take(self.predict_proba(X).argmax(axis=1))
         return labels
 
@@ -39,7 +43,16 @@ class LinearModel:
         """The probability of each class, as rows × classes, in the order of `classes_`."""
         if self.classes_ is None:
             raise ValueError("This linear model predicts a number, so it has no probabilities.")
-        return self._held.predict(as_table(X)).reshape(-1, len(self.classes_))
+        return self._held.predict(as_table(X, self._needed)).reshape(-1, len(self.classes_))
+
+    def __repr__(self) -> str:
+        return f"<LinearModel of {len(self.coefficients_):,} terms; see intercept_ and coefficients_>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_held": self._held.parts()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _held=_core.LinearModel.from_parts(*state["_held"]))
 
 
 def _one_or_each(values: list[float]) -> float | NDArray[np.float64]:
@@ -67,16 +80,18 @@ class Comparison:
         `keep_models=True` all four.
     """
 
-    def __init__(self, held: _core.ModelComparison, job: tuple[int | None, bool | None]) -> None:
+    def __init__(self, held: _core.ModelComparison, job: Job) -> None:
         self._held = held
         self._job = job
+        self._text = held.to_text().rstrip("\n")
         self.verdict = held.verdict
         self.metric = held.metric
         self.table = [_row(contender) for contender in held.contenders]
         self.best = held.contenders[held.best].name
         self.trees_win = held.trees_win
         learners = {name: estimator_of(model) for name, model in held.models}
-        linear = LinearModel(held.linear, getattr(learners["tree"], "classes_", None))
+        tree = learners["tree"]
+        linear = LinearModel(held.linear, getattr(tree, "classes_", None), tree._fitted.needed)
         self.models: dict[str, Any] = {"linear": linear, **learners}
 
     @functools.cached_property
@@ -95,7 +110,13 @@ class Comparison:
         return self._report._repr_html_()
 
     def __repr__(self) -> str:
-        return self._held.to_text().rstrip("\n")
+        return self._text
+
+    def __getstate__(self) -> dict[str, Any]:
+        # The finished report stands in for the rows and predictions that it is drawn from.
+        state = vars(self) | {"_report": self._report}
+        state.pop("_held", None)
+        return state
 
 
 def _row(contender: _core.Contender) -> dict[str, Any]:
@@ -145,8 +166,7 @@ def compare(
     """
     if task not in (None, "classification", "regression"):
         raise ValueError(f"task={task!r} is not allowed: it must be 'classification', 'regression' or None.")
-    if isinstance(categorical_features, Iterable) and not isinstance(categorical_features, str):
-        categorical_features = list(categorical_features)
+    categorical_features = listed_columns(categorical_features)
     data = as_dataset(X, y, sample_weight, categorical_features)
     if task is None:
         classes = exposure is None and criterion is None and _core.looks_like_classes(data)
@@ -159,4 +179,5 @@ def compare(
         values["criterion"] = criterion
     settings = make_parameters("tree", task, values, data.features.names)
     folds = make_folds(cv, X, y, groups, data.features.rows)
-    return Comparison(_core.compare(data, settings, folds, keep_models, (n_jobs, verbose)), (n_jobs, verbose))
+    job = job_of(n_jobs, verbose)
+    return Comparison(_core.compare(data, settings, folds, keep_models, job), job)

@@ -11,13 +11,12 @@ from numpy.typing import NDArray
 
 from hornbeam import _core
 from hornbeam._base import Fitted, OutOfBag
-from hornbeam._columns import as_array, as_column
-from hornbeam._documents import check_ending
 from hornbeam._explain import Explaining
 from hornbeam._export import Exporting
+from hornbeam._labels import checked_weights, label_dtype_of, label_matches
 from hornbeam._protocol import EstimatorProtocol, default_parameters
 from hornbeam._render import Rendering
-from hornbeam._settings import make_folds, make_parameters
+from hornbeam._settings import listed_columns, make_folds, make_parameters
 from hornbeam._tables import ColumnLike, TableLike, as_dataset, as_table, with_answers
 
 
@@ -46,11 +45,12 @@ class Estimator(Explaining, Exporting, Rendering, EstimatorProtocol):
         validation: _core.Dataset | None = None,
         groups: ColumnLike | None = None,
     ) -> Self:
+        self.categorical_features = listed_columns(self.categorical_features)
         data = as_dataset(X, y, sample_weight, self.categorical_features)
         parameters = self._parameters(data.features.names)
         folds = make_folds(getattr(self, "cv", None), X, y, groups, data.features.rows)
         model, rows = _core.fit(data, parameters, validation, folds)
-        self._state = Fitted(model, _label_dtype(y, model), None if rows is None else OutOfBag(rows))
+        self._state = Fitted(model, label_dtype_of(y, model), None if rows is None else OutOfBag(rows))
         return self
 
     @property
@@ -90,7 +90,7 @@ class Estimator(Explaining, Exporting, Rendering, EstimatorProtocol):
 
         An earlier file at `path` is replaced whole or not at all. The file holds no training rows.
         """
-        check_ending(path, (".hb",))
+        _core.check_ending(os.fspath(path), ".hb")
         _core.save_model(self._complete_model(), os.fspath(path), self._job)
 
     def _figure(self, metric: str, sample: str) -> float:
@@ -130,14 +130,6 @@ class Estimator(Explaining, Exporting, Rendering, EstimatorProtocol):
             {name: copy.deepcopy(value, memo) for name, value in vars(self).items() if name != "_state"}
         )
         return twin
-
-
-def _label_dtype(y: ColumnLike, model: _core.Model) -> str | None:
-    """The type in which `predict` should answer, where the model's own record of it is too coarse."""
-    if model.label_type == "boolean" and isinstance(as_array(y).flat[0], str):
-        return "O"
-    dtype = getattr(y, "dtype", None)
-    return dtype.str if isinstance(dtype, np.dtype) and dtype.kind in "biufU" else None
 
 
 class HoldsRowsOut(Estimator):
@@ -211,21 +203,9 @@ class Classifier(Estimator):
 
     def score(self, X: TableLike, y: ColumnLike, sample_weight: ColumnLike | None = None) -> float:
         """The accuracy: the weighted share of the rows whose label `predict` gets right."""
-        predicted, actual = self.predict(X), as_array(y).ravel()
-        if len(actual) != len(predicted) or len(actual) == 0:
-            raise ValueError(f"y has {len(actual):,} labels, and X has {len(predicted):,} rows.")
-        missing = np.flatnonzero(np.isnan(as_column(actual, "y").read()))
-        if len(missing) > 0:
-            raise ValueError(f"y is missing in row {missing[0]} (counting from 0).")
-        if isinstance(actual[0], str) != isinstance(predicted[0], str):
-            (theirs,), (ours,) = actual[:1].tolist(), predicted[:1].tolist()
-            raise ValueError(f"y holds labels like {theirs!r}, but the model's are like {ours!r}.")
-        weights = np.broadcast_to(
-            np.asarray(1 if sample_weight is None else sample_weight, float), len(actual)
-        )
-        if not (weights.min() >= 0 and 0 < weights.sum() < np.inf):
-            raise ValueError("sample_weight must be finite and not negative, and not all zero.")
-        return float(np.average(predicted == actual, weights=weights))
+        predicted = self.predict(X)
+        right = label_matches(predicted, y, self.classes_)
+        return float(np.average(right, weights=checked_weights(sample_weight, len(right))))
 
 
 class Regressor(Estimator):

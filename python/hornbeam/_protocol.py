@@ -49,7 +49,7 @@ class EstimatorProtocol(Base):
             try:
                 _core.Parameters(cls._learner, cls._task).literal(name)
             except ValueError as error:
-                raise error_type(f"Invalid parameter for {cls.__name__}. {error}") from None
+                raise error_type(f"Invalid parameter for {cls.__name__}: {error}") from None
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The constructor's arguments, by name. None of them is an estimator, so `deep` changes nothing."""

@@ -9,6 +9,7 @@ import numpy as np
 from hornbeam import _core
 from hornbeam._base import Base
 from hornbeam._documents import Picture, Report, Text
+from hornbeam._settings import whole_number
 from hornbeam._tables import ColumnLike, TableLike
 
 _View = tuple[int | None, int | None, int | None]
@@ -56,7 +57,7 @@ class Rendering(Base):
         return Text(_core.to_dot(self._model, *self._view(tree, max_depth, highlight)))
 
     def _view(self, tree: int | None, max_depth: int | None, highlight: int | TableLike) -> _View:
-        tree = _whole("tree", tree)
+        tree = whole_number("tree", tree)
         count = self._model.tree_count
         if tree is None and count > 1:
             raise ValueError(
@@ -69,7 +70,7 @@ class Rendering(Base):
             leaves = np.empty((1, count), dtype=np.int32)
             _core.apply(self._model, table, leaves, self._job)
             highlight = leaves[0, tree or 0] if (tree or 0) < count else None
-        return tree, _whole("max_depth", max_depth), _whole("highlight", highlight)
+        return tree, whole_number("max_depth", max_depth), whole_number("highlight", highlight)
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
         if "_state" not in vars(self):
@@ -77,16 +78,6 @@ class Rendering(Base):
         if self._model.tree_count == 1:
             return {"text/plain": repr(self), "image/svg+xml": str(self.to_svg())}
         return {"text/plain": f"{self!r}\n\n{_core.summary(self._model)}"}
-
-
-def _whole(name: str, value: Any) -> int | None:
-    if value is None:
-        return None
-    if not isinstance(value, Integral) or isinstance(value, bool) or not 0 <= int(value) < 2**32:
-        raise ValueError(
-            f"{name}={value!r} is not allowed: it must be a whole number of at least 0, or None."
-        )
-    return int(value)
 
 
 def _ours(model: Any) -> Base:
@@ -120,6 +111,10 @@ def chart(
         Whether to label these as the training rows or as test rows. By default the model recognises them.
     """
     model = _ours(model)
+    if not isinstance(kind, str):
+        raise TypeError('The kind of chart comes second, as in hornbeam.chart(model, "roc", X, y).')
+    if X is not None and y is None:
+        raise ValueError("A chart of rows needs their answers y beside X.")
     if X is None and (y is not None or sample_weight is not None):
         raise ValueError("y and sample_weight need X beside them.")
     data = None if X is None else model._dataset(X, y, sample_weight)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import reprlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from numbers import Integral, Real
 from typing import Any, Protocol, TypeAlias
 
@@ -80,6 +80,22 @@ def _label_text(label: Any) -> str:
     if isinstance(label, Real) and not isinstance(label, bool) and float(label).is_integer():
         return str(int(label if isinstance(label, Integral) else float(label)))
     return str(label)
+
+
+def whole_number(name: str, value: Any) -> int | None:
+    """Check an argument that counts something, or is None."""
+    if value is None:
+        return None
+    if not isinstance(value, Integral) or isinstance(value, bool) or not 0 <= int(value) < 2**32:
+        raise ValueError(
+            f"{name}={value!r} is not allowed: it must be a whole number of at least 0, or None."
+        )
+    return int(value)
+
+
+def listed_columns(keys: Iterable[str | int] | None) -> Iterable[str | int] | None:
+    """The columns in a form that can be read twice, which a generator cannot."""
+    return list(keys) if isinstance(keys, Iterator) else keys
 
 
 def gives_folds(cv: Any) -> bool:

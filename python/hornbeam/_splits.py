@@ -1,12 +1,12 @@
 """The working behind a split, to check a hand calculation against."""
 
+import reprlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from hornbeam import _core
-from hornbeam._render import _whole
-from hornbeam._settings import make_parameters
+from hornbeam._settings import listed_columns, make_parameters, whole_number
 from hornbeam._tables import ColumnLike, TableLike, as_dataset
 from hornbeam._tree import SingleTree
 
@@ -65,7 +65,10 @@ class SplitTable:
     text: str
 
     def __getitem__(self, feature: str) -> Split:
-        return {split.feature: split for split in self.splits}[feature]
+        splits = {split.feature: split for split in self.splits}
+        if feature not in splits:
+            raise KeyError(f"There is no feature {feature!r}. The table has {reprlib.repr(list(splits))}.")
+        return splits[feature]
 
     def __repr__(self) -> str:
         return self.text.rstrip("\n")
@@ -104,8 +107,7 @@ def split_table(
     node : int
         0 is the root. The table numbers the node's children, as `to_json` does.
     """
-    if isinstance(categorical_features, Iterable) and not isinstance(categorical_features, str):
-        categorical_features = list(categorical_features)
+    categorical_features = listed_columns(categorical_features)
     given = {"criterion": criterion, "splits": splits, "min_samples_leaf": min_samples_leaf}
     settings = {**given, "exposure": exposure, "categorical_features": categorical_features}
     settings = {name: value for name, value in settings.items() if value is not None}
@@ -118,7 +120,7 @@ def split_table(
     if settings:
         raise ValueError(f"{next(iter(settings))} cannot apply with model, whose own settings are used.")
     data = model._dataset(X, y, sample_weight)
-    return _table_of(_core.node_split_table(data, model._model, _whole("node", node) or 0, model._job))
+    return _table_of(_core.node_split_table(data, model._model, whole_number("node", node) or 0, model._job))
 
 
 def _root_table(data: _core.Dataset, settings: dict[str, Any]) -> SplitTable:

@@ -1,6 +1,6 @@
 """What only a single tree has: its size, its pruning path, and pruning without a second fit."""
 
-import operator
+from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
@@ -46,9 +46,7 @@ class SingleTree(HoldsRowsOut):
         """
         pruning = self._model.record.pruning
         if pruning is None:
-            raise AttributeError(
-                "This tree has no pruning path, because it was imported and not fitted here."
-            )
+            raise AttributeError("This tree was saved without a pruning path.")
         steps = [(s.alpha, s.leaves, s.training_loss, s.cv_loss, s.cv_standard_error) for s in pruning.path]
         return np.array(steps, dtype=_PATH_FIELDS).view(np.recarray)
 
@@ -60,13 +58,20 @@ class SingleTree(HoldsRowsOut):
     def pruned(self, n_leaves: int | None = None, ccp_alpha: float | None = None) -> Self:
         """A new fitted tree, cut from the full tree to a size or at a λ, without fitting again.
 
-        It may be larger than this one. Where the pruning path skips `n_leaves`, the next larger is taken.
+        It may be larger than this one. Where the pruning path skips `n_leaves`, the next larger is taken. Its
+        parameters have the λ as `ccp_alpha`, so a clone of it fits the same tree to the same rows.
         """
         if n_leaves is not None and ccp_alpha is None:
-            if operator.index(n_leaves) < 1:
-                raise ValueError(f"n_leaves={n_leaves} is not allowed: it must be at least 1.")
+            if not isinstance(n_leaves, Integral) or n_leaves < 1:
+                raise ValueError(
+                    f"n_leaves={n_leaves!r} is not allowed: it must be a whole number of at least 1."
+                )
             model = _core.prune_to_leaves(self._model, min(n_leaves, 2**32 - 1))
         elif ccp_alpha is not None and n_leaves is None:
+            if not (isinstance(ccp_alpha, Real) and ccp_alpha >= 0):
+                raise ValueError(
+                    f"ccp_alpha={ccp_alpha!r} is not allowed: it must be a number of at least 0."
+                )
             model = _core.prune_to_alpha(self._model, ccp_alpha)
         else:
             raise ValueError("pruned takes either n_leaves or ccp_alpha.")

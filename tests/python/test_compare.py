@@ -1,6 +1,7 @@
 """The comparison of models: its verdict, its folds, and its linear baseline against scikit-learn."""
 
 import json
+import pickle
 
 import numpy as np
 import pandas as pd
@@ -120,6 +121,21 @@ def test_poisson_regression_agrees_with_scikit_learn(mixed):
     )
     ours = comparison.models["linear"].predict(X.assign(years=years))
     np.testing.assert_allclose(ours, years * theirs.predict(design), rtol=1e-4)
+
+
+@pytest.mark.parametrize("target", ["number", "two classes", "four classes", "counts"])
+def test_a_comparison_survives_pickling(mixed, target):
+    X, _, score, _ = mixed
+    X = X.assign(years=2.0)
+    y = {"number": score, "two classes": score > 1}.get(target, pd.qcut(score, 4, labels=False))
+    comparison = hb.compare(X, y, cv=2, exposure="years" if target == "counts" else None, verbose=0)
+    again = pickle.loads(pickle.dumps(pickle.loads(pickle.dumps(comparison))))
+    assert (repr(again), again.table) == (repr(comparison), comparison.table)
+    assert again.to_html() == comparison.to_html()
+    method = "predict_proba" if "classes" in target else "predict"
+    for name, model in comparison.models.items():
+        answers = getattr(again.models[name], method)(X.assign(unused=[[]] * len(X)))
+        np.testing.assert_array_equal(answers, getattr(model, method)(X))
 
 
 def test_a_class_or_a_level_that_a_fold_lacks_stops_nothing():

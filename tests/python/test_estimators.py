@@ -8,6 +8,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.metrics import accuracy_score, r2_score
 from sklearn.model_selection import GroupKFold, PredefinedSplit
@@ -121,11 +122,18 @@ def test_score_apply_and_no_rows(name):
         ([*LABELS[:-1], None], None, "row 149"),
         (LABELS[1:], None, "149 labels"),
         (LABELS, -np.ones(150), "sample_weight"),
+        (LABELS, [1, 2], "sample_weight has 2 values"),
     ],
 )
 def test_bad_answers_are_not_scored_as_wrong(y, weights, message):
     with pytest.raises(ValueError, match=message):
         fitted("TreeClassifier").score(X, y, weights)
+
+
+def test_score_matches_labels_as_prediction_matches_levels():
+    tree = fitted("TreeClassifier")
+    assert tree.score(X, [f" {label.upper()}" for label in LABELS]) == tree.score(X, LABELS) > 0.5
+    assert tree.score(X, ["other"] * 150) == 0
 
 
 def test_answers_are_one_column():
@@ -175,6 +183,12 @@ def test_unknown_names_suggest_the_nearest():
 def test_bad_settings(settings, message):
     with pytest.raises(ValueError, match=message):
         fitted("TreeClassifier", **settings)
+
+
+def test_columns_from_a_generator_count_in_every_fit():
+    rows, y = np.arange(12.0)[:, None] % 3, [0, 9, 0] * 4
+    tree = hb.TreeRegressor(prune="none", categorical_features=(column for column in [0]))
+    assert [tree.fit(rows, y).get_n_leaves() for _ in range(2)] == [2, 2]
 
 
 def test_numpy_values_and_generators_as_settings():
@@ -267,9 +281,34 @@ def test_pruned_gives_any_tree_of_the_path():
         assert tree.pruned(n_leaves=step.n_leaves).get_n_leaves() == step.n_leaves
         assert tree.pruned(ccp_alpha=step.ccp_alpha).get_n_leaves() == step.n_leaves
     assert tree.pruned(n_leaves=1).get_depth() == 0
-    for settings in ({}, {"n_leaves": 2, "ccp_alpha": 0.1}, {"n_leaves": 0}, {"ccp_alpha": -1}):
+    for settings in (
+        {},
+        {"n_leaves": 2, "ccp_alpha": 0.1},
+        {"n_leaves": 0},
+        {"n_leaves": 0.1},
+        {"ccp_alpha": -1},
+    ):
         with pytest.raises(ValueError, match="n_leaves|ccp_alpha"):
             tree.pruned(**settings)
+
+
+@pytest.mark.parametrize(
+    "settings", [{"cv": 3, "select": "1se"}, {"prune": "none"}, {"prune": "pessimistic"}]
+)
+@pytest.mark.parametrize(
+    "size", [{"n_leaves": 3}, {"n_leaves": 999}, {"ccp_alpha": 0.02}, {"ccp_alpha": np.inf}]
+)
+def test_a_pruned_tree_has_the_settings_that_fit_it_again(settings, size, tmp_path):
+    pruned = fitted("TreeClassifier", max_depth=5, **settings).pruned(**size)
+    pruned.save(tmp_path / "pruned.hb")
+    for tree in (pruned, hb.load(tmp_path / "pruned.hb")):
+        assert clone(tree).fit(X, LABELS).to_text() == pruned.to_text()
+
+
+def test_a_tree_pruned_on_rows_has_the_settings_that_fit_it_again():
+    pruned = hb.TreeRegressor(cv=3).fit(X[:100], NUMBERS[:100]).pruned_on(X[100:], NUMBERS[100:])
+    again = clone(pruned).fit(X[:100], NUMBERS[:100], X_val=X[100:], y_val=NUMBERS[100:])
+    assert again.to_text() == pruned.to_text()
 
 
 def test_out_of_bag_figures_agree_with_their_predictions():

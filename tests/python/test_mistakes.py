@@ -43,7 +43,7 @@ def test_correct_pairs_are_quiet(table, answers):
 def test_a_model_is_not_saved_over_a_table_or_as_a_picture(tmp_path):
     tree = hb.TreeClassifier().fit(X, y)
     (tmp_path / "loans.csv").write_text("kept")
-    for name in ("loans.csv", "tree.SVG"):
+    for name in ("loans.csv", "tree.SVG", "tree.json", "tree.onnx"):
         with pytest.raises(ValueError, match=r"ends in \.hb"):
             tree.save(tmp_path / name)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["kept"]
@@ -55,5 +55,9 @@ def test_messages_say_what_to_pass():
         tree.predict(X.iloc[0])
     with pytest.raises(ValueError, match="not their name 'age'"):
         tree.fit(X, y, sample_weight="age")
+    with pytest.raises(TypeError, match="kind of chart comes second"):
+        hb.chart(tree, X, y)
+    with pytest.raises(ValueError, match="no rows"):
+        hb.report(tree, X[:0], y[:0])
     with pytest.raises(ValueError, match="labels like 1, but"):
         tree.score(X, np.ones(40, int))
