@@ -136,14 +136,16 @@ Model fit_tree(const Dataset& data, const Parameters& parameters, const FitOptio
     return model;
   }
   Tree full = TreeMaker(set, parameters, executor).on_all_rows();
+  if (!parameters.ccp_alpha && parameters.prune != Prune::pessimistic) {
+    adopt_full_tree(model, std::move(full), executor);
+    return model;
+  }
   model.record.pruning->path = pruning_path(full);
   if (parameters.ccp_alpha) {
     adopt_subtree_at(model, std::move(full), *parameters.ccp_alpha);
-  } else if (parameters.prune == Prune::pessimistic) {
+  } else {
     Tree pruned = prune_pessimistically(full);
     adopt_subtree(model, std::move(full), std::move(pruned));
-  } else {
-    adopt_tree(model, std::move(full));
   }
   return model;
 }

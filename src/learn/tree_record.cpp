@@ -81,6 +81,19 @@ std::vector<double> importances_of(const Tree& tree, const NodeLists& nodes, std
   return as_shares(std::move(by_feature));
 }
 
+void record_figures(Model& model, const Tree& tree) {
+  const NodeLists nodes(tree);
+  model.record.importances = importances_of(tree, nodes, model.schema.features.size());
+  model.record.figures = training_figures(model, tree, nodes.leaves);
+}
+
+void keep_tree(Model& model, Tree tree) {
+  model.record.pruning->alpha.reset();
+  model.record.pruning->full_tree.reset();
+  model.trees.clear();
+  model.trees.push_back(std::move(tree));
+}
+
 const Pruning& pruning_of(const Model& model) {
   if (model.parameters.learner != Learner::tree)
     fail(ErrorKind::usage, "only a single tree can be pruned, not an ensemble");
@@ -130,13 +143,23 @@ void record_pruning(Parameters& parameters, Prune method, std::optional<double> 
 }
 
 void adopt_tree(Model& model, Tree tree) {
-  const NodeLists nodes(tree);
-  model.record.importances = importances_of(tree, nodes, model.schema.features.size());
-  model.record.figures = training_figures(model, tree, nodes.leaves);
-  model.record.pruning->alpha.reset();
-  model.record.pruning->full_tree.reset();
-  model.trees.clear();
-  model.trees.push_back(std::move(tree));
+  record_figures(model, tree);
+  keep_tree(model, std::move(tree));
+}
+
+void adopt_full_tree(Model& model, Tree full, Executor& executor) {
+  constexpr std::size_t kFewestNodesForThreads = 4096;
+  // The path writes only the nodes' λ, which the figures do not read.
+  const auto work = [&](std::size_t task, std::size_t /*thread*/) {
+    if (task == 0) model.record.pruning->path = pruning_path(full);
+    if (task == 1) record_figures(model, full);
+  };
+  if (full.nodes.size() >= kFewestNodesForThreads) {
+    executor.for_each(2, work);
+  } else {
+    for (const std::size_t task : {0, 1}) work(task, 0);
+  }
+  keep_tree(model, std::move(full));
 }
 
 void adopt_subtree(Model& model, Tree full, Tree pruned) {

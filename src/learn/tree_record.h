@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "base/executor.h"
 #include "hornbeam/model.h"
 
 namespace hornbeam {
@@ -22,6 +23,9 @@ void record_pruning(Parameters& parameters, Prune method, std::optional<double> 
 
 // Makes `tree` the model's, with its importances and training figures in place of any earlier ones.
 void adopt_tree(Model& model, Tree tree);
+
+// The same for a tree that is left unpruned, whose pruning path is found meanwhile.
+void adopt_full_tree(Model& model, Tree full, Executor& executor);
 
 // The same for `pruned`, a subtree of `full`, which the model keeps too.
 void adopt_subtree(Model& model, Tree full, Tree pruned);
