@@ -5,6 +5,7 @@
 #include "base/lazy.h"
 #include "explain/explained.h"
 #include "explain/shap_plan.h"
+#include "explain/shap_row.h"
 #include "hornbeam/explain.h"
 #include "predict/rows.h"
 
@@ -63,8 +64,11 @@ std::string_view obstacle(const Model& model) {
 
 class ShapPlans {
  public:
-  explicit ShapPlans(const Model& model) : model_(model), used_(features_used(model)) {
-    for (const Tree& tree : model.trees) nodes_ += tree.nodes.size();
+  explicit ShapPlans(const Model& model) : model_(model), used_(features_used(model.schema, model.trees)) {
+    for (const Tree& tree : model.trees) {
+      nodes_ += tree.nodes.size();
+      is_binary_ = is_binary_ && tree.nodes.size() == 2 * tree.leaf_count() - 1;
+    }
   }
 
   // Large blocks spread the cost of making plans; small ones keep their cells in the cache.
@@ -86,25 +90,34 @@ class ShapPlans {
     for (std::size_t f = 0; f < features; ++f) {
       if (used_[f]) table.read(f, block.begin, {&cells[f * stride], block.count});
     }
-    ShapScratch scratch;
-    const auto follow = [&](const ShapPlan& plan) {
-      const ShapRows rows{block.count, stride, cells.data(), &credits[plan.output * features * stride]};
-      if (block.count >= kLeastRowsForLanes) return add_credits(plan, rows, scratch);
-      for (std::size_t row = 0; row < block.count; ++row) add_row_credits(plan, rows, row, scratch);
-    };
-    const std::vector<ShapPlan>& kept = kept_.get([&] { return plans_to_keep(); });
-    std::size_t part = 0;
-    for_each_part(model_, [&](const Tree& tree, std::uint32_t element, std::size_t output) {
-      block.checkpoint();
-      part < kept.size() ? follow(kept[part]) : follow(plan_shap(model_.schema, tree, element, output));
-      ++part;
-    });
+    const ShapRows rows{block.count, stride, cells.data(), credits.data()};
+    is_binary_&& block.count < kLeastRowsForLanes ? follow(row_plans_, block, rows)
+                                                  : follow(plans_, block, rows);
     write_rows(credits.data(), stride, block.count, out);
   }
 
  private:
-  std::vector<ShapPlan> plans_to_keep() const {
-    std::vector<ShapPlan> plans;
+  // The rows' credits are those of the first output.
+  template <class Plan>
+  void follow(const Lazy<std::vector<Plan>>& plans, const RowBlock& block, const ShapRows& rows) const {
+    ShapScratch scratch;
+    const auto add = [&](const Plan& plan) {
+      ShapRows of_output = rows;
+      of_output.credits += plan.part.output * used_.size() * rows.stride;
+      add_credits(plan, of_output, scratch);
+    };
+    const std::vector<Plan>& kept = plans.get([&] { return plans_to_keep<Plan>(); });
+    std::size_t part = 0;
+    for_each_part(model_, [&](const Tree& tree, std::uint32_t element, std::size_t output) {
+      block.checkpoint();
+      part < kept.size() ? add(kept[part]) : add(Plan(plan_shap(model_.schema, tree, element, output)));
+      ++part;
+    });
+  }
+
+  template <class Plan>
+  std::vector<Plan> plans_to_keep() const {
+    std::vector<Plan> plans;
     std::size_t bytes = 0;
     for_each_part(model_, [&](const Tree& tree, std::uint32_t element, std::size_t output) {
       if (bytes < kMostBytesKept)
@@ -129,7 +142,9 @@ class ShapPlans {
   const Model& model_;
   std::vector<bool> used_;
   std::size_t nodes_ = 0;
-  Lazy<std::vector<ShapPlan>> kept_;
+  bool is_binary_ = true;
+  Lazy<std::vector<ShapPlan>> plans_;
+  Lazy<std::vector<RowPlan>> row_plans_;
 };
 
 std::size_t explained_width(const Model& model) { return model.outputs() == 2 ? 1 : model.outputs(); }

@@ -81,7 +81,7 @@ PermutationImportance permutation_importance(const Predictor& predictor, const D
   const std::string_view metric =
       how.metric.empty() ? main_metric(model.parameters) : metric_named(how.metric, model.schema.task);
   const Trial trial(predictor, data, metric, options);
-  const std::vector<bool> used = features_used(model);
+  const std::vector<bool> used = features_used(model.schema, model.trees);
   std::vector<double> rises(used.size() * how.repeats);
 
   Executor executor(options.n_jobs, options.monitor);

@@ -19,32 +19,47 @@ using V = hn::Vec<D>;
 inline constexpr D d;
 inline constexpr std::size_t kLanes = hn::MaxLanes(d);
 
-// For a row that has met the feature's conditions so far, and takes the branch or is refused by it.
-struct Factors {
-  V ratio_taken;
-  V ratio_refused;
-  V credit_taken;  // times the point's weight
-  V credit_refused;
+// A vector of the quadrature's points.
+struct Points {
+  V t;
+  V rest;  // 1 − t
+  V weight;
+  V refused_credit;
 };
 
-// At the points from `first` on. Before any branch on a feature z is 1, which makes f 1 and the credit 0.
-HWY_INLINE Factors factors_of(const ShapPlan& plan, const ShapBranch& branch, std::size_t first) {
-  const V t = hn::LoadU(d, &plan.rule.points[first]);
-  const V weight = hn::LoadU(d, &plan.rule.weights[first]);
-  const V one = hn::Set(d, 1);
-  const V z_before = hn::Set(d, branch.z_before);
-  const V z = hn::Set(d, branch.z_before * branch.share);
-  const V f_refused = hn::Mul(z, hn::Sub(one, t));
-  const V f = hn::Add(f_refused, t);
-  const V f_before = hn::Add(hn::Mul(z_before, hn::Sub(one, t)), t);
-  // One division serves for both reciprocals.
-  const V over_both = hn::Div(one, hn::Mul(f, f_before));
-  const V over_f_before = hn::Mul(over_both, f);
-  const V credit = hn::Mul(hn::Sub(one, z), hn::Mul(over_both, f_before));
-  const V credit_before = hn::Mul(hn::Sub(one, z_before), over_f_before);
-  return {hn::Mul(f, over_f_before), hn::Mul(f_refused, over_f_before),
-          hn::Mul(weight, hn::Sub(credit, credit_before)),
-          hn::Mul(weight, hn::Sub(hn::LoadU(d, &plan.refused_credits[first]), credit_before))};
+HWY_INLINE Points points_of(const ShapPart& part, std::size_t first) {
+  const V t = hn::LoadU(d, &part.rule.points[first]);
+  return {t, hn::Sub(hn::Set(d, 1), t), hn::LoadU(d, &part.rule.weights[first]),
+          hn::LoadU(d, &part.refused_credits[first])};
+}
+
+// For a row that meets all of a feature's conditions so far. Before any, z is 1: f is 1 and the credit 0.
+struct Meeting {
+  V f;
+  V over_f;
+  V credit;
+};
+
+HWY_INLINE Meeting meeting(const Points& points, double z) {
+  const V f = hn::Add(hn::Mul(hn::Set(d, z), points.rest), points.t);
+  const V over_f = hn::Div(hn::Set(d, 1), f);
+  return {f, over_f, hn::Mul(hn::Set(d, 1 - z), over_f)};
+}
+
+// What one more condition, which brings the share down to z, does for such a row.
+struct Factors {
+  V ratio;
+  V credit;  // times the point's weight
+};
+
+HWY_INLINE Factors if_taken(const Points& points, const Meeting& before, double z) {
+  const Meeting after = meeting(points, z);
+  return {hn::Mul(after.f, before.over_f), hn::Mul(points.weight, hn::Sub(after.credit, before.credit))};
+}
+
+HWY_INLINE Factors if_refused(const Points& points, const Meeting& before, double z) {
+  return {hn::Mul(hn::Mul(hn::Set(d, z), points.rest), before.over_f),
+          hn::Mul(points.weight, hn::Sub(points.refused_credit, before.credit))};
 }
 
 }  // namespace hornbeam::HWY_NAMESPACE::shap

@@ -26,7 +26,7 @@ class Tile {
        Buffer<double>& scratch)
       : plan_(plan),
         factors_(factors),
-        points_(plan.points),
+        points_(plan.part.points),
         stride_(rows.stride),
         cells_(rows.cells + first),
         credits_(rows.credits + first),
@@ -57,7 +57,8 @@ class Tile {
   double* meets(std::size_t depth) const { return children(depth) + kRows; }
 
   HWY_INLINE void route(const ShapBranch& branch) const {
-    const Node& split = branch.split;
+    const ShapTest& test = branch.test;
+    const Node& split = test.split;
     const double* cells = cells_ + split.feature() * stride_;
     double* out = children(branch.depth);
     if (split.kind() == NodeKind::threshold) {
@@ -69,22 +70,29 @@ class Tile {
         const V side = hn::IfThenElseZero(hn::Gt(x, threshold), hn::Set(d, 1));
         hn::Store(hn::IfThenElse(hn::IsNaN(x), of_missing, side), d, out + i);
       }
-    } else if (branch.bits != ShapBranch::kNoBits) {
+    } else if (test.bits == ShapTest::kOneLevel) {
+      const V of_others = hn::Set(d, split.missing_child());
+      const V of_level = hn::Set(d, 1 - split.missing_child());
+      for (std::size_t i = 0; i < kRows; i += kLanes) {
+        const auto is_level = hn::Eq(hn::Load(d, cells + i), hn::Set(d, test.level));
+        hn::Store(hn::IfThenElse(is_level, of_level, of_others), d, out + i);
+      }
+    } else if (test.bits != ShapTest::kNoBits) {
       for (std::size_t i = 0; i < kRows; i += kLanes)
-        hn::Store(test_bits(branch, hn::Load(d, cells + i)), d, out + i);
+        hn::Store(test_bits(test, hn::Load(d, cells + i)), d, out + i);
     } else {
-      for (std::size_t i = 0; i < kRows; ++i) out[i] = plan_.tree->child_of_level(split, cells[i]);
+      for (std::size_t i = 0; i < kRows; ++i) out[i] = plan_.part.tree->child_of_level(split, cells[i]);
     }
   }
 
-  HWY_INLINE V test_bits(const ShapBranch& branch, V cells) const {
+  HWY_INLINE V test_bits(const ShapTest& test, V cells) const {
     const hn::RebindToSigned<D> signed_tag;
     const hn::RebindToUnsigned<D> tag;
     const auto level =
-        hn::ConvertInRangeTo(signed_tag, hn::IfThenElse(hn::IsNaN(cells), hn::Set(d, branch.levels), cells));
-    const std::uint64_t* words = plan_.bits.words() + branch.bits / 64;
+        hn::ConvertInRangeTo(signed_tag, hn::IfThenElse(hn::IsNaN(cells), hn::Set(d, test.level), cells));
+    const std::uint64_t* words = plan_.part.bits.words() + test.bits / 64;
     const auto word =
-        branch.levels < 64 ? hn::Set(tag, *words) : hn::GatherIndex(tag, words, hn::ShiftRight<6>(level));
+        test.level < 64 ? hn::Set(tag, *words) : hn::GatherIndex(tag, words, hn::ShiftRight<6>(level));
     const auto shifted = hn::Shr(word, hn::And(hn::BitCast(tag, level), hn::Set(tag, 63)));
     return hn::IfThenElseZero(hn::RebindMask(d, hn::TestBit(shifted, hn::Set(tag, 1))), hn::Set(d, 1));
   }
@@ -99,7 +107,7 @@ class Tile {
     const V value = hn::Set(d, branch.value);
     const double* met_before = meets(branch.depth_before);
     double* here = children(branch.depth);
-    double* credits = credits_ + branch.split.feature() * stride_;
+    double* credits = credits_ + branch.test.split.feature() * stride_;
     const std::size_t level_size = level_size_;
     const std::size_t points = points_;
     HWY_UNROLL(4)
@@ -111,7 +119,6 @@ class Tile {
       double* below = here + 2 * kRows + i;
       for (std::size_t q = 0; q < points; ++q, below += 2 * kRows) {
         double* above = below - level_size;
-
         V product = hn::Load(d, kDown ? above : below + kRows);
         if constexpr (kDown) {
           const V refused = hn::IfThenElse(met, hn::Set(d, factors[points + q]), share);
@@ -143,17 +150,20 @@ class Tile {
   double* levels_;
 };
 
-// For each branch, each of its `Factors` in turn at every point.
+// For each branch, at every point: the ratios if taken and if refused, and then the credits likewise.
 const double* tabulate_factors(const ShapPlan& plan, Buffer<double>& memory) {
-  const std::size_t points = plan.points;
+  const std::size_t points = plan.part.points;
   double* out = memory.room_for(plan.branches.size() * 4 * points);
   for (const ShapBranch& branch : plan.branches) {
     for (std::size_t q = 0; q < points; q += kLanes) {
-      const Factors at = factors_of(plan, branch, q);
-      hn::StoreN(at.ratio_taken, d, out + q, points - q);
-      hn::StoreN(at.ratio_refused, d, out + points + q, points - q);
-      hn::StoreN(at.credit_taken, d, out + 2 * points + q, points - q);
-      hn::StoreN(at.credit_refused, d, out + 3 * points + q, points - q);
+      const Points at = points_of(plan.part, q);
+      const Meeting before = meeting(at, branch.z_before);
+      const Factors taken = if_taken(at, before, branch.z_before * branch.share);
+      const Factors refused = if_refused(at, before, branch.z_before * branch.share);
+      hn::StoreN(taken.ratio, d, out + q, points - q);
+      hn::StoreN(refused.ratio, d, out + points + q, points - q);
+      hn::StoreN(taken.credit, d, out + 2 * points + q, points - q);
+      hn::StoreN(refused.credit, d, out + 3 * points + q, points - q);
     }
     out += 4 * points;
   }

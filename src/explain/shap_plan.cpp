@@ -22,7 +22,7 @@ class Planner {
  public:
   Planner(const Schema& schema, std::uint32_t element, ShapPlan& plan)
       : schema_(schema),
-        tree_(*plan.tree),
+        tree_(*plan.part.tree),
         element_(element),
         plan_(plan),
         shares_(branch_shares(tree_)),
@@ -60,7 +60,7 @@ class Planner {
     std::uint32_t depth_before = 0;
     std::size_t features = 0;  // distinct ones down to here
     std::uint32_t next_child = 0;
-    std::uint32_t bits = 0;
+    ShapTest test;
     bool begun = false;
   };
 
@@ -78,12 +78,12 @@ class Planner {
     path_.pop_back();
     if (branch == 0) return;
     ++plan_.branches.back().closes;
-    plan_.postorder.push_back(branch);
   }
 
   void add_branch(Open& open, std::uint32_t node) {
     ShapBranch& branch = plan_.branches.emplace_back();
-    branch.split = tree_.nodes[open.node];
+    if (!open.begun) open.test = test_of(tree_.nodes[open.node]);
+    branch.test = open.test;
     branch.share = shares_[node];
     branch.child = open.next_child++;
     branch.depth = static_cast<std::uint32_t>(path_.size());
@@ -94,15 +94,14 @@ class Planner {
       branch.z_before = plan_.branches[branch.before - 1].z_before * plan_.branches[branch.before - 1].share;
     branch.opens_split = !std::exchange(open.begun, true);
     branch.is_leaf = tree_.nodes[node].is_leaf();
-    if (branch.is_leaf) {
-      branch.value = tree_.value(node)[element_];
-      plan_.postorder.push_back(static_cast<std::uint32_t>(plan_.branches.size()));
-    }
-    if (branch.split.kind() != NodeKind::subset) return;
-    branch.levels = static_cast<std::uint32_t>(schema_.features[branch.split.feature()].levels.size());
-    if (branch.opens_split)
-      open.bits = plan_.bits.add(tree_, branch.split, branch.levels).value_or(ShapBranch::kNoBits);
-    branch.bits = open.bits;
+    if (branch.is_leaf) branch.value = tree_.value(node)[element_];
+  }
+
+  ShapTest test_of(const Node& split) {
+    if (split.kind() != NodeKind::subset) return {split};
+    if (split.level_count() == 1) return {split, ShapTest::kOneLevel, tree_.levels_of(split).front()};
+    const auto levels = static_cast<std::uint32_t>(schema_.features[split.feature()].levels.size());
+    return {split, plan_.part.bits.add(tree_, split, levels).value_or(ShapTest::kNoBits), levels};
   }
 
   const Schema& schema_;
@@ -131,12 +130,13 @@ std::vector<double> branch_shares(const Tree& tree) {
 }
 
 ShapPlan plan_shap(const Schema& schema, const Tree& tree, std::uint32_t element, std::size_t output) {
-  ShapPlan plan{.tree = &tree, .output = output};
-  plan.points = (Planner(schema, element, plan).list_branches() + 1) / 2;
-  plan.rule = gauss_legendre(plan.points);
-  plan.rule.points.resize(plan.points + kShapLanes, 0.5);
-  plan.rule.weights.resize(plan.points + kShapLanes, 0);
-  for (const double t : plan.rule.points) plan.refused_credits.push_back(-1 / (1 - t));
+  ShapPlan plan{.part = {.tree = &tree, .output = output}};
+  ShapPart& part = plan.part;
+  part.points = (Planner(schema, element, plan).list_branches() + 1) / 2;
+  part.rule = gauss_legendre(part.points);
+  part.rule.points.resize(part.points + kShapLanes, 0.5);
+  part.rule.weights.resize(part.points + kShapLanes, 0);
+  for (const double t : part.rule.points) part.refused_credits.push_back(-1 / (1 - t));
   return plan;
 }
 

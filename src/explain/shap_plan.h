@@ -29,10 +29,18 @@ namespace hornbeam {
 // Rows and points are padded to a multiple of this.
 inline constexpr std::size_t kShapLanes = 8;
 
-struct ShapBranch {
+// A split's condition, ready for the kernels.
+struct ShapTest {
   static constexpr std::uint32_t kNoBits = std::numeric_limits<std::uint32_t>::max();
+  static constexpr std::uint32_t kOneLevel = kNoBits - 1;
 
-  Node split;  // the node above
+  Node split;
+  std::uint32_t bits = kNoBits;  // where a subset's start
+  std::uint32_t level = 0;       // a subset's only one, or else the feature's number of levels
+};
+
+struct ShapBranch {
+  ShapTest test;  // of the node above
   // What the product is multiplied by for a row that was turned away from this feature further up.
   double share = 0;
   double z_before = 1;
@@ -40,8 +48,6 @@ struct ShapBranch {
   std::uint32_t child = 0;
   std::uint32_t depth = 0;
   std::uint32_t depth_before = 0;  // of the last branch above on this feature, or 0
-  std::uint32_t levels = 0;        // of the feature
-  std::uint32_t bits = kNoBits;    // where a subset's start
   // Branches are numbered from 1 in preorder, with 0 for none.
   std::uint32_t parent = 0;
   std::uint32_t before = 0;  // the one at `depth_before`
@@ -50,22 +56,23 @@ struct ShapBranch {
   bool is_leaf = false;
 };
 
-// One tree's share in one output. It leaves out branches whose leaves are all zero, as most are for any one
-// class of a forest.
-struct ShapPlan {
+// One tree's share in one output.
+struct ShapPart {
   const Tree* tree = nullptr;
   std::size_t output = 0;  // among those explained
   std::size_t points = 0;
-  std::size_t depth = 0;
-  std::vector<ShapBranch> branches;      // in preorder
-  std::vector<std::uint32_t> postorder;  // their numbers, children first
   Quadrature rule;
   std::vector<double> refused_credits;  // (o − z) / f at each point, where o is 0
   LevelBits bits{0, std::size_t{1} << 20};
+};
 
-  std::size_t bytes() const {
-    return branches.size() * (sizeof(ShapBranch) + sizeof(std::uint32_t)) + bits.bytes();
-  }
+// It leaves out branches whose leaves are all zero, as most are for any one class of a forest.
+struct ShapPlan {
+  ShapPart part;
+  std::size_t depth = 0;
+  std::vector<ShapBranch> branches;  // in preorder
+
+  std::size_t bytes() const { return branches.size() * sizeof(ShapBranch) + part.bits.bytes(); }
 };
 
 // `element` is the position in the leaves' vectors of the number to explain.
@@ -91,7 +98,5 @@ struct ShapScratch {
 
 // Adds the tree's SHAP values to the credits.
 void add_credits(const ShapPlan& plan, const ShapRows& rows, ShapScratch& scratch);
-// The same for one of the rows, to the last bit, and quicker where there are too few to fill a vector.
-void add_row_credits(const ShapPlan& plan, const ShapRows& rows, std::size_t row, ShapScratch& scratch);
 
 }  // namespace hornbeam

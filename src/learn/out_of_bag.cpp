@@ -6,18 +6,16 @@
 #include <numeric>
 
 #include "hornbeam/metrics.h"
-#include "loss/deviance.h"
 #include "loss/metrics.h"
-#include "model/walk_together.h"
+#include "predict/walker.h"
 
 namespace hornbeam {
 namespace {
 
-// Rows are scored a block at a time, tree after tree, so that their sums do not depend on the threads.
-struct Block {
-  std::size_t begin = 0;
-  std::size_t size = 0;
-};
+// Packing all trees at once would nearly double the forest's memory. A group is large enough to repay reading
+// the rows once more.
+constexpr std::size_t kLeastTreesAtOnce = 32;
+constexpr std::size_t kCellsInBlock = 1 << 18;
 
 // After each tree, over the rows that have a prediction so far.
 struct CurvePoint {
@@ -25,80 +23,105 @@ struct CurvePoint {
   double weight = 0;
 };
 
-class BlockScorer {
+// Each row's votes so far. Rows are taken a block at a time, tree after tree, so that no sum depends on the
+// threads.
+class Ballot {
  public:
-  BlockScorer(const BaggedRows& bagged, Block block, std::span<double> sums)
-      : bagged_(bagged), block_(block), sums_(sums), votes_(block.size, 0), losses_(block.size, 0) {
-    const RankedTable& table = bagged.set.table;
-    const std::size_t features = table.columns.size();
-    constexpr std::size_t kRowsAtOnce = 256;
-    cells_.room_for(block.size * features);
-    for (std::size_t first = 0; first < block.size; first += kRowsAtOnce) {
-      for (std::size_t feature = 0; feature < features; ++feature) {
-        table.columns[feature].read(block.begin + first, std::min(kRowsAtOnce, block.size - first),
-                                    &cells_[first * features + feature], features);
+  Ballot(const BaggedRows& bagged, const Model& forest)
+      : bagged_(bagged),
+        forest_(forest),
+        rows_(bagged.set.table.rows),
+        block_size_(std::max<std::size_t>(
+            64, std::min(rows_ / 8 + 1, kCellsInBlock / (bagged.set.table.columns.size() + 1)))),
+        sums_(rows_ * forest.outputs()),
+        votes_(rows_),
+        losses_(rows_),
+        weights_((rows_ + block_size_ - 1) / block_size_) {}
+
+  // Adds trees [first, first + count), and gives the curve's value after each.
+  std::vector<double> add_trees(std::size_t first, std::size_t count, Executor& executor) {
+    const Walker walker(forest_, std::span(forest_.trees).subspan(first, count), executor);
+    std::vector<std::vector<std::uint32_t>> left_out(count);
+    executor.for_each(
+        count, [&](std::size_t tree, std::size_t) { left_out[tree] = bagged_.left_out(first + tree); });
+    const std::size_t blocks = weights_.size();
+    std::vector<CurvePoint> points(count * blocks);
+    std::vector<Scratch> scratch(executor.threads());
+    executor.for_each(blocks, [&](std::size_t block, std::size_t thread) {
+      Scratch& own = scratch[thread];
+      own.cells = walker.encode(bagged_.cells(), block * block_size_, size_of(block), own.memory);
+      for (std::size_t tree = 0; tree < count; ++tree) {
+        points[tree * blocks + block] = add_tree(walker, tree, left_out[tree], block, own);
+        executor.checkpoint();
       }
+    });
+    std::vector<double> curve;
+    for (std::size_t tree = 0; tree < count; ++tree) {
+      CurvePoint total;
+      for (const CurvePoint& point : std::span(points).subspan(tree * blocks, blocks))
+        total = {total.loss + point.loss, total.weight + point.weight};
+      curve.push_back(total.loss / total.weight);
     }
+    return curve;
   }
 
-  CurvePoint add_tree(const Tree& tree, const std::vector<bool>& left_out) {
-    rows_.resize(block_.size);
-    std::size_t count = 0;
-    for (std::uint32_t i = 0; i < block_.size; ++i) {
-      rows_[count] = i;
-      count += left_out[block_.begin + i] ? 1 : 0;
+  std::vector<double> take_predictions() {
+    const std::size_t width = forest_.outputs();
+    for (std::size_t row = 0; row < rows_; ++row) {
+      const double exposure = bagged_.set.targets.exposure(row);
+      for (double& sum : std::span(sums_).subspan(row * width, width))
+        sum = votes_[row] > 0 ? sum / votes_[row] * exposure : std::numeric_limits<double>::quiet_NaN();
     }
-    rows_.resize(count);
-    leaves_.assign(count, 0);
-    const std::size_t features = bagged_.set.table.columns.size();
-    walk_together(tree, [&](std::size_t i) { return &cells_[rows_[i] * features]; }, leaves_, walking_);
-    for (std::size_t i = 0; i < count; ++i) add_vote(rows_[i], tree.value(leaves_[i]));
-    // Summed afresh, as a loss can be huge after one tree and ordinary after the next.
-    return {std::reduce(losses_.begin(), losses_.end()), weight_};
-  }
-
-  void finish() {
-    const std::size_t width = sums_.size() / block_.size;
-    for (std::size_t i = 0; i < block_.size; ++i) {
-      const double exposure = bagged_.set.targets.exposure(block_.begin + i);
-      for (double& sum : sums_.subspan(i * width, width)) {
-        sum = votes_[i] > 0 ? sum / votes_[i] * exposure : std::numeric_limits<double>::quiet_NaN();
-      }
-    }
+    return std::move(sums_);
   }
 
  private:
-  void add_vote(std::size_t i, std::span<const double> value) {
-    const std::span<double> sum = sums_.subspan(i * value.size(), value.size());
-    std::ranges::transform(sum, value, sum.begin(), std::plus());
-    const double weight = bagged_.set.targets.weight(block_.begin + i);
-    if (++votes_[i] == 1) weight_ += weight;
-    losses_[i] = weight > 0 ? weight * bagged_.loss(block_.begin + i, sum, votes_[i]) : 0;
+  struct Scratch {
+    Buffer<std::uint64_t> memory;
+    WalkCells cells;
+    std::vector<std::uint32_t> rows;  // counted from the block's first
+    std::vector<std::uint32_t> positions;
+  };
+
+  std::size_t size_of(std::size_t block) const { return std::min(block_size_, rows_ - block * block_size_); }
+
+  CurvePoint add_tree(const Walker& walker, std::size_t tree, std::span<const std::uint32_t> left_out,
+                      std::size_t block, Scratch& scratch) {
+    const std::size_t begin = block * block_size_;
+    rows_within(left_out, begin, size_of(block), scratch.rows);
+    scratch.positions.assign(scratch.rows.size(), walker.roots[tree]);
+    walker.descend(scratch.cells, scratch.rows, scratch.positions.data());
+    double weight = weights_[block];
+    for (std::size_t i = 0; i < scratch.rows.size(); ++i) {
+      weight += walker.with_values(tree, scratch.positions[i], [&](std::span<const double> values) {
+        return add_vote(begin + scratch.rows[i], values);
+      });
+    }
+    weights_[block] = weight;
+    // Summed afresh, as a loss can be huge after one tree and ordinary after the next.
+    const auto losses = std::span(losses_).subspan(begin, size_of(block));
+    return {std::reduce(losses.begin(), losses.end()), weight};
+  }
+
+  // Returns the row's weight if this is its first vote, and otherwise 0.
+  double add_vote(std::size_t row, std::span<const double> values) {
+    const auto sum = std::span(sums_).subspan(row * values.size(), values.size());
+    std::ranges::transform(sum, values, sum.begin(), std::plus());
+    const double weight = bagged_.set.targets.weight(row);
+    const std::uint32_t votes = ++votes_[row];
+    losses_[row] = weight > 0 ? weight * bagged_.loss(row, sum, votes) : 0;
+    return votes == 1 ? weight : 0;
   }
 
   const BaggedRows& bagged_;
-  Block block_;
-  std::span<double> sums_;
-  Buffer<double> cells_;
-  std::vector<double> votes_;
+  const Model& forest_;
+  std::size_t rows_;
+  std::size_t block_size_;
+  std::vector<double> sums_;
+  std::vector<std::uint32_t> votes_;
   std::vector<double> losses_;
-  double weight_ = 0;
-  std::vector<std::uint32_t> rows_;
-  std::vector<std::uint32_t> leaves_;
-  std::vector<std::uint32_t> walking_;
+  std::vector<double> weights_;  // of each block's rows that have a vote
 };
-
-std::vector<std::vector<bool>> rows_left_out(const Bootstrap& bootstrap, std::size_t trees,
-                                             Executor& executor) {
-  std::vector<std::vector<bool>> left_out(trees);
-  std::vector<std::vector<std::uint32_t>> draws(executor.threads());
-  executor.for_each(trees, [&](std::size_t tree, std::size_t thread) {
-    bootstrap.draw(tree, draws[thread]);
-    left_out[tree].assign(draws[thread].begin(), draws[thread].end());
-    left_out[tree].flip();
-  });
-  return left_out;
-}
 
 std::vector<Figure> figures_from(const Scored& scored) {
   double rows = 0;
@@ -123,48 +146,44 @@ std::string BaggedRows::loss_metric() const {
   return set.score == Score::poisson ? std::string(metric::kPoissonDeviance) : "mean squared error";
 }
 
-double BaggedRows::loss(std::size_t row, std::span<const double> value, double votes) const {
-  const double target = set.targets.values[row];
-  if (is_for_classes(set.score))
-    return static_cast<double>(std::ranges::max_element(value) - value.begin()) == target ? 0 : 1;
-  const double prediction = value[0] / votes * set.targets.exposure(row);
-  // Without shrinkage a leaf's rate can be zero, and one claim there would make every figure infinite.
-  if (set.score == Score::poisson) return poisson_deviance(target, std::max(prediction, 1e-9 * target));
-  return (target - prediction) * (target - prediction);
+std::vector<std::uint32_t> BaggedRows::left_out(std::size_t tree) const {
+  std::vector<std::uint32_t> draws;
+  bootstrap.draw(tree, draws);
+  // The list overwrites the draws that it has passed.
+  std::size_t count = 0;
+  for (std::uint32_t row = 0; row < draws.size(); ++row) {
+    const bool is_out = draws[row] == 0;
+    draws[count] = row;
+    count += is_out ? 1 : 0;
+  }
+  return {draws.begin(), draws.begin() + static_cast<std::ptrdiff_t>(count)};
+}
+
+ReadCells BaggedRows::cells() const {
+  return [this](std::size_t feature, std::size_t begin, std::span<double> out) {
+    set.table.columns[feature].read(begin, out.size(), out.data(), 1);
+  };
+}
+
+void rows_within(std::span<const std::uint32_t> rows, std::size_t begin, std::size_t count,
+                 std::vector<std::uint32_t>& within) {
+  within.assign(std::ranges::lower_bound(rows, begin), std::ranges::lower_bound(rows, begin + count));
+  for (std::uint32_t& row : within) row -= static_cast<std::uint32_t>(begin);
 }
 
 OutOfBagScore BaggedRows::score(const Model& forest, const Monitor& monitor) const {
-  constexpr std::size_t kCellsInBlock = 1 << 19;
   Executor executor(forest.parameters.n_jobs, monitor);
-  const std::size_t rows = set.table.rows;
   const std::size_t trees = forest.trees.size();
-  const std::size_t block_size =
-      std::max<std::size_t>(64, std::min(rows / 8 + 1, kCellsInBlock / (set.table.columns.size() + 1)));
-  const std::size_t blocks = (rows + block_size - 1) / block_size;
-  executor.begin_stage("Scoring out of bag", blocks);
-  const std::vector<std::vector<bool>> left_out = rows_left_out(bootstrap, trees, executor);
-  OutOfBagScore result{
-      std::vector<double>(rows * forest.outputs(), 0), {}, {loss_metric(), Sample::out_of_bag, {}}};
-  std::vector<CurvePoint> points(blocks * trees);
-  executor.for_each(blocks, [&](std::size_t number, std::size_t) {
-    const Block block{number * block_size, std::min(block_size, rows - number * block_size)};
-    BlockScorer scorer(
-        *this, block,
-        std::span(result.predictions).subspan(block.begin * forest.outputs(), block.size * forest.outputs()));
-    for (std::size_t tree = 0; tree < trees; ++tree) {
-      points[tree * blocks + number] = scorer.add_tree(forest.trees[tree], left_out[tree]);
-      executor.checkpoint();
-    }
-    scorer.finish();
-    executor.advance();
-  });
-  for (std::size_t tree = 0; tree < trees; ++tree) {
-    CurvePoint total;
-    for (const CurvePoint& point : std::span(points).subspan(tree * blocks, blocks)) {
-      total = {total.loss + point.loss, total.weight + point.weight};
-    }
-    result.curve.values.push_back(total.loss / total.weight);
+  const std::size_t together = std::clamp(set.table.columns.size(), kLeastTreesAtOnce, 4 * kLeastTreesAtOnce);
+  executor.begin_stage("Scoring out of bag", trees);
+  OutOfBagScore result{.curve = {loss_metric(), Sample::out_of_bag}};
+  Ballot ballot(*this, forest);
+  for (std::size_t first = 0; first < trees; first += together) {
+    const std::vector<double> values = ballot.add_trees(first, std::min(together, trees - first), executor);
+    result.curve.values.insert(result.curve.values.end(), values.begin(), values.end());
+    executor.advance(values.size());
   }
+  result.predictions = ballot.take_predictions();
   result.figures = figures_from({forest.parameters, set.targets, result.predictions});
   return result;
 }

@@ -1,11 +1,19 @@
 // Out-of-bag figures: each row is judged by the trees whose samples left it out, about 37% of them.
 #pragma once
 
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "hornbeam/fit.h"
 #include "learn/bootstrap.h"
 #include "learn/training_set.h"
+#include "loss/deviance.h"
+#include "loss/metrics.h"
+#include "predict/rows.h"
 
 namespace hornbeam {
 
@@ -20,10 +28,26 @@ class BaggedRows final : public OutOfBag {
   // The measure of the curve and of importance, and a row's part in it. `value` is a prediction times
   // `votes`.
   std::string loss_metric() const;
-  double loss(std::size_t row, std::span<const double> value, double votes) const;
+  double loss(std::size_t row, std::span<const double> value, double votes) const {
+    const double target = set.targets.values[row];
+    if (is_for_classes(set.score))
+      return static_cast<double>(first_largest(value) != static_cast<std::size_t>(target));
+    const double prediction = value[0] / votes * set.targets.exposure(row);
+    // Without shrinkage a leaf's rate can be zero, and one claim there would make every figure infinite.
+    if (set.score == Score::poisson) return poisson_deviance(target, std::max(prediction, 1e-9 * target));
+    return (target - prediction) * (target - prediction);
+  }
+
+  // The rows that the tree's sample left out, ascending.
+  std::vector<std::uint32_t> left_out(std::size_t tree) const;
+  ReadCells cells() const;
 
   TrainingSet set;
   Bootstrap bootstrap;
 };
+
+// Those of the ascending rows that are among `count` from `begin` on, counted from there.
+void rows_within(std::span<const std::uint32_t> rows, std::size_t begin, std::size_t count,
+                 std::vector<std::uint32_t>& within);
 
 }  // namespace hornbeam

@@ -6,108 +6,165 @@
 
 #include "base/random.h"
 #include "learn/out_of_bag.h"
-#include "model/walk_together.h"
-#include "refine/held_out_loss.h"
+#include "model/node_lists.h"
+#include "predict/walker.h"
 
 namespace hornbeam {
 namespace {
 
-// A row with one feature's value taken from another row.
-struct ShuffledRow {
-  const double* cells = nullptr;
-  std::uint32_t feature = 0;
-  double donated = 0;
-  double operator[](std::uint32_t wanted) const { return *(wanted == feature ? &donated : cells + wanted); }
-};
+constexpr std::size_t kCellsInBlock = 1 << 17;
 
-// The rows left out come in random order and are taken a block at a time, so a row's neighbours in its block
-// are donors as random as any.
 class TreeShuffler {
  public:
-  TreeShuffler(const BaggedRows& bagged, const Tree& tree, std::size_t number)
+  TreeShuffler(const BaggedRows& bagged, const Model& forest, std::size_t number, Executor& executor)
       : bagged_(bagged),
-        tree_(tree),
-        features_(bagged.set.table.columns.size()),
-        random_(subkey(bagged.bootstrap.key(number), ~0ULL)) {
-    std::vector<std::uint32_t> draws;
-    bagged.bootstrap.draw(number, draws);
-    for (std::uint32_t row = 0; row < draws.size(); ++row) {
-      if (draws[row] == 0 && bagged.set.counts(row)) rows_.push_back(row);
+        tree_(forest.trees[number]),
+        walker_(forest, {&tree_, 1}, executor),
+        root_(walker_.roots.front()),
+        random_(subkey(bagged.bootstrap.key(number), ~0ULL)),
+        left_out_(bagged.left_out(number)),
+        steps_up_(tree_.nodes.size(), step_to(0)) {
+    std::erase_if(left_out_, [&](std::uint32_t row) { return !bagged.set.counts(row); });
+    for (const std::uint32_t split : NodeLists(tree_).splits) {
+      for (const std::uint32_t child : Children{tree_.nodes[split]}) steps_up_[child] = step_to(split);
     }
-    random_.shuffle(std::span(rows_));
   }
 
   // By feature; empty where the tree left no row out.
   std::vector<double> rises(Executor& executor) {
-    constexpr std::size_t kRowsInBlock = 128;
-    if (rows_.empty()) return {};
-    rises_.assign(features_, 0);
-    const std::size_t blocks = (rows_.size() + kRowsInBlock - 1) / kRowsInBlock;
-    for (std::size_t block = 0; block < blocks; ++block) {
-      const std::size_t begin = rows_.size() * block / blocks;
-      add_block(std::span(rows_).subspan(begin, rows_.size() * (block + 1) / blocks - begin));
-      executor.checkpoint();
+    if (left_out_.empty()) return {};
+    std::vector<double> rises(bagged_.set.table.columns.size(), 0);
+    const std::size_t rows = bagged_.set.table.rows;
+    const std::size_t block =
+        std::clamp<std::size_t>(kCellsInBlock / (walker_.columns.size() + 1), 128, 4096);
+    for (begin_ = 0; begin_ < rows && !walker_.columns.empty(); begin_ += block) {
+      walk_block(std::min(block, rows - begin_));
+      find_first_tests();
+      for (std::size_t column = 1; column <= walker_.columns.size(); ++column) {
+        rises[walker_.columns[column - 1].feature] += rise_in_block(column);
+        if (column % 64 == 1) executor.checkpoint();
+      }
     }
     double weight = 0;
-    for (const std::uint32_t row : rows_) weight += bagged_.set.targets.weight(row);
-    for (double& rise : rises_) rise /= weight;
-    return std::move(rises_);
+    for (const std::uint32_t row : left_out_) weight += bagged_.set.targets.weight(row);
+    for (double& rise : rises) rise /= weight;
+    return rises;
   }
 
  private:
-  void add_block(std::span<const std::uint32_t> rows) {
-    double* cells = cells_.room_for(rows.size() * features_);
-    for (std::size_t feature = 0; feature < features_; ++feature) {
-      const RankedColumn& column = bagged_.set.table.columns[feature];
-      for (std::size_t i = 0; i < rows.size(); ++i) cells[i * features_ + feature] = column.value(rows[i]);
-    }
-    last_shuffled_for_.assign(features_, rows.size());
-    shuffled_.clear();
-    nodes_.clear();
-    std::vector<std::uint32_t> leaves(rows.size());
-    std::vector<std::size_t> ends(rows.size());  // of each row's run in `shuffled_`
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      walk_down(tree_, cells + i * features_,
-                [&](std::uint32_t node) { shuffle_at(leaves[i] = node, i, rows.size()); });
-      ends[i] = shuffled_.size();
-    }
-    walk_together(
-        tree_, [this](std::size_t j) -> const ShuffledRow& { return shuffled_[j]; }, nodes_, walking_);
-    for (std::size_t i = 0, j = 0; i < rows.size(); ++i) {
-      const auto loss_at = [&](std::uint32_t leaf) { return bagged_.loss(rows[i], tree_.value(leaf), 1); };
-      const double loss = loss_at(leaves[i]);
-      for (; j < ends[i]; ++j)
-        rises_[shuffled_[j].feature] += bagged_.set.targets.weight(rows[i]) * (loss_at(nodes_[j]) - loss);
+  struct StepUp {
+    std::uint32_t parent = 0;
+    std::uint32_t column = 0;  // that the parent tests, or 0 for several
+  };
+
+  StepUp step_to(std::uint32_t parent) const {
+    const Node& node = tree_.nodes[parent];
+    return {parent,
+            node.is_leaf() || node.kind() == NodeKind::oblique ? 0 : walker_.column_of[node.feature()]};
+  }
+
+  double loss_at(std::uint32_t row, std::uint32_t position) const {
+    return walker_.with_values(0, position, [&](std::span<const double> values) {
+      return bagged_.set.targets.weight(begin_ + row) * bagged_.loss(begin_ + row, values, 1);
+    });
+  }
+
+  // Takes the rows that are left out of this block to their leaves, as they are.
+  void walk_block(std::size_t size) {
+    cells_ = walker_.encode(bagged_.cells(), begin_, size, memory_);
+    rows_within(left_out_, begin_, size, rows_);
+    leaves_.assign(rows_.size(), root_);
+    walker_.descend(cells_, rows_, leaves_.data());
+    losses_.resize(size);
+    for (std::size_t i = 0; i < rows_.size(); ++i) losses_[rows_[i]] = loss_at(rows_[i], leaves_[i]);
+  }
+
+  // Climbs from the leaves, so that the last node noted for a column is the first on the path. A few rows
+  // climb abreast, since each step waits for the one before.
+  void find_first_tests() {
+    constexpr std::size_t kAbreast = 8;
+    const std::size_t rows = rows_.size();
+    first_tests_.assign((walker_.columns.size() + 1) * rows, 0);
+    for (std::uint32_t& leaf : leaves_) leaf -= root_;
+    for (std::size_t first = 0; first < rows; first += kAbreast) {
+      for (std::uint32_t climbing = 1; climbing != 0;) {
+        climbing = 0;
+        for (std::size_t i = first; i < std::min(rows, first + kAbreast); ++i) {
+          const StepUp step = steps_up_[leaves_[i]];
+          climbing |= leaves_[i] = step.parent;
+          first_tests_[step.column * rows + i] = root_ + step.parent;
+          if (step.column != 0) continue;
+          for (const Projection::Term& term : tree_.projections[tree_.nodes[step.parent].index()].terms)
+            first_tests_[walker_.column_of[term.feature] * rows + i] = root_ + step.parent;
+        }
+      }
     }
   }
 
-  // Starts a walk from this node for each of its features that the row's path has not tested yet.
-  void shuffle_at(std::uint32_t at, std::size_t i, std::size_t rows) {
-    const auto shuffle = [&](std::uint32_t feature) {
-      if (std::exchange(last_shuffled_for_[feature], i) == i) return;
-      shuffled_.push_back(
-          {&cells_[i * features_], feature, cells_[random_.below(rows) * features_ + feature]});
-      nodes_.push_back(at);
+  // Gives each row that meets the column the cell of another row that was left out, and walks it again.
+  double rise_in_block(std::size_t column) {
+    const std::size_t count = choose_rows(column);
+    const std::span rows(shuffled_.data(), count);
+    const auto swap_cells = [&] {
+      for (std::size_t i = 0; i < count; ++i) std::swap(cells_.at(column, rows[i]), donated_[i]);
     };
-    const Node& node = tree_.nodes[at];
-    if (node.kind() == NodeKind::oblique) {
-      for (const auto& term : tree_.projections[node.index()].terms) shuffle(term.feature);
-    } else if (!node.is_leaf()) {
-      shuffle(node.feature());
+    swap_cells();
+    walker_.descend(cells_, rows, positions_.data());
+    swap_cells();
+    double rise = 0;
+    for (std::size_t i = 0; i < count; ++i) rise += loss_at(rows[i], positions_[i]) - losses_[rows[i]];
+    return rise;
+  }
+
+  // Lists the rows whose path tests the column and whose donor's cell differs from their own.
+  std::size_t choose_rows(std::size_t column) {
+    const std::size_t rows = rows_.size();
+    std::uint32_t* shuffled = shuffled_.room_for(rows);
+    std::uint32_t* positions = positions_.room_for(rows);
+    std::uint64_t* donated = donated_.room_for(rows);
+    std::size_t tested = 0;
+    for (std::size_t i = 0; i < rows; ++i) {
+      const std::uint32_t first_test = first_tests_[column * rows + i];
+      shuffled[tested] = rows_[i];
+      positions[tested] = first_test;
+      tested += first_test != 0 ? 1 : 0;
     }
+    const WalkColumn source = walker_.columns[column - 1];
+    const RankedColumn& donors = bagged_.set.table.columns[source.feature];
+    for (std::size_t i = 0; i < tested; ++i)
+      donated[i] = source.cell(donors.value(left_out_[random_.below(left_out_.size())]));
+    std::size_t count = 0;
+    for (std::size_t i = 0; i < tested; ++i) {
+      const bool differs = donated[i] != cells_.at(column, shuffled[i]);
+      donated[count] = donated[i];
+      shuffled[count] = shuffled[i];
+      positions[count] = positions[i];
+      count += differs ? 1 : 0;
+    }
+    return count;
   }
 
   const BaggedRows& bagged_;
   const Tree& tree_;
-  std::size_t features_;
+  Walker walker_;
+  std::uint32_t root_;
   Random random_;
+  std::vector<std::uint32_t> left_out_;
+  std::vector<StepUp> steps_up_;  // from each node; the root is its own parent
+
+  // Of the block in hand, whose rows are counted from `begin_`.
+  std::size_t begin_ = 0;
+  Buffer<std::uint64_t> memory_;
+  WalkCells cells_;
+  std::vector<double> losses_;
   std::vector<std::uint32_t> rows_;
-  Buffer<double> cells_;
-  std::vector<std::size_t> last_shuffled_for_;
-  std::vector<ShuffledRow> shuffled_;
-  std::vector<std::uint32_t> nodes_;
-  std::vector<std::uint32_t> walking_;
-  std::vector<double> rises_;
+  std::vector<std::uint32_t> leaves_;
+  std::vector<std::uint32_t> first_tests_;  // columns × rows positions; 0 where the path has none
+
+  // Of the column in hand.
+  Buffer<std::uint32_t> shuffled_;
+  Buffer<std::uint32_t> positions_;
+  Buffer<std::uint64_t> donated_;
 };
 
 }  // namespace
@@ -117,7 +174,7 @@ PermutationImportance BaggedRows::importance(const Model& forest, const Monitor&
   std::vector<std::vector<double>> rises(forest.trees.size());
   executor.begin_stage("Shuffling features out of bag", rises.size());
   executor.for_each(rises.size(), [&](std::size_t tree, std::size_t) {
-    rises[tree] = TreeShuffler(*this, forest.trees[tree], tree).rises(executor);
+    rises[tree] = TreeShuffler(*this, forest, tree, executor).rises(executor);
     executor.advance();
   });
   std::erase_if(rises, [](const std::vector<double>& of_tree) { return of_tree.empty(); });

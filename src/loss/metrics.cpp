@@ -35,8 +35,7 @@ double mean_loss(const Scored& scored, const Loss& loss) {
 }
 
 std::uint32_t predicted_class(const Scored& scored, std::size_t row) {
-  const std::span<const double> shares = scored.row(row);
-  return static_cast<std::uint32_t>(std::ranges::max_element(shares) - shares.begin());
+  return first_largest(scored.row(row));
 }
 
 double accuracy(const Scored& scored) {

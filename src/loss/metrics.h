@@ -3,6 +3,7 @@
 // that was never out of bag, is left out.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -16,6 +17,17 @@
 #include "hornbeam/parameters.h"
 
 namespace hornbeam {
+
+// The position of the first of the largest, found without a branch that the values would steer.
+inline std::uint32_t first_largest(std::span<const double> values) {
+  std::uint32_t best = 0;
+  double largest = values[0];
+  for (std::uint32_t i = 1; i < values.size(); ++i) {
+    best ^= (best ^ i) & -static_cast<std::uint32_t>(values[i] > largest);
+    largest = std::max(largest, values[i]);
+  }
+  return best;
+}
 
 struct Scored {
   const Parameters& parameters;  // the task, and what chooses and shapes a deviance

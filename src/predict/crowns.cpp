@@ -1,5 +1,6 @@
 #include "predict/crowns.h"
 
+#include <algorithm>
 #include <queue>
 #include <utility>
 
@@ -50,14 +51,34 @@ Tree crown_of(const Tree& tree, std::uint32_t root) {
 
 }  // namespace
 
-std::optional<ByteSweep> pack_crowns(const Walker& walker) {
-  const Model& model = walker.model;
-  if (model.trees.size() < kLeastTrees + walker.columns.size() / kFeaturesACrownRepays) return std::nullopt;
+std::optional<Crowns> Crowns::pack(const Schema& schema, const Walker& walker) {
+  if (walker.trees.size() < kLeastTrees + walker.columns.size() / kFeaturesACrownRepays) return std::nullopt;
   std::vector<Tree> crowns;
-  crowns.reserve(model.trees.size());
-  for (std::size_t t = 0; t < model.trees.size(); ++t)
-    crowns.push_back(crown_of(model.trees[t], walker.roots[t]));
-  return ByteSweep::pack(model.schema, crowns, 1);
+  crowns.reserve(walker.trees.size());
+  for (std::size_t t = 0; t < walker.trees.size(); ++t)
+    crowns.push_back(crown_of(walker.trees[t], walker.roots[t]));
+  std::optional<ByteSweep> sweep = ByteSweep::pack(schema, crowns, 1);
+  return sweep ? std::optional(Crowns(std::move(*sweep))) : std::nullopt;
+}
+
+Crowns::Crowns(ByteSweep sweep)
+    : sweep_(std::move(sweep)), tips_(sweep_.trees.size() * TreesToWalk::kTipsATree) {
+  static_assert(ByteSweep::kMostLeaves == TreesToWalk::kTipsATree);
+  for (std::size_t t = 0; t < sweep_.trees.size(); ++t) {
+    const SweepTree& tree = sweep_.trees[t];
+    for (std::size_t leaf = 0; leaf <= tree.step_count; ++leaf)
+      tips_[t * TreesToWalk::kTipsATree + leaf] =
+          static_cast<std::uint32_t>(sweep_.values[tree.first_value + leaf]);
+  }
+}
+
+TreesToWalk Crowns::start(const ReadCells& read, std::size_t begin, std::size_t rows,
+                          Buffer<std::uint8_t>& memory) const {
+  std::uint8_t* reached = memory.room_for(sweep_.trees.size() * rows);
+  for (std::size_t first = 0; first < rows; first += ByteSweep::kBlockRows)
+    sweep_.find_leaves(read, begin + first, std::min(ByteSweep::kBlockRows, rows - first), reached + first,
+                       rows);
+  return {0, sweep_.trees.size(), tips_.data(), reached};
 }
 
 }  // namespace hornbeam

@@ -3,15 +3,30 @@
 // tips.
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "predict/sweep.h"
 #include "predict/walker.h"
 
 namespace hornbeam {
 
-// The value of each of the sweep's leaves is a position among the walker's nodes. Absent where the trees are
-// too few to repay turning the rows into bytes.
-std::optional<ByteSweep> pack_crowns(const Walker& walker);
+class Crowns {
+ public:
+  // Absent where the trees are too few to repay turning the rows into bytes.
+  static std::optional<Crowns> pack(const Schema& schema, const Walker& walker);
+
+  // All the trees, with where the rows start in them, which is kept in `memory`.
+  TreesToWalk start(const ReadCells& read, std::size_t begin, std::size_t rows,
+                    Buffer<std::uint8_t>& memory) const;
+
+ private:
+  explicit Crowns(ByteSweep sweep);
+
+  ByteSweep sweep_;  // whose leaves' values are positions among the walker's nodes
+  std::vector<std::uint32_t> tips_;
+};
 
 }  // namespace hornbeam

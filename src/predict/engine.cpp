@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "base/executor.h"
-#include "predict/crowns.h"
 #include "predict/link.h"
 
 namespace hornbeam {
@@ -15,6 +14,7 @@ constexpr std::size_t kLeastRowsToSweep = 32;
 // Taking a row through a cold tree by the routing rule costs about as much as packing so many nodes.
 constexpr std::size_t kNodesPackedForAWalk = 128;
 constexpr std::size_t kRowsThatRepayCrowns = 16'000;
+constexpr std::size_t kMostLeavesABlock = 1 << 20;
 constexpr std::size_t kLeastNodesForThreads = 1 << 17;
 // A block ends within this time or so, which keeps an interrupt prompt.
 constexpr double kMostNanosecondsABlock = 50e6;
@@ -26,19 +26,25 @@ std::span<double> zeroed_sums(std::size_t count) {
   return sums;
 }
 
-std::uint64_t* room_for_cells(std::size_t count) {
+Buffer<std::uint64_t>& memory_for_cells() {
   thread_local Buffer<std::uint64_t> memory;
-  return memory.room_for(count);
+  return memory;
 }
 
-void add_by_walking(const Walker& walker, const ByteSweep* crowns, const ReadCells& read, std::size_t begin,
-                    std::size_t rows, double* sums) {
-  std::uint64_t* cells = room_for_cells(rows * walker.stride());
-  walker.encode(read, begin, rows, cells);
-  if (crowns == nullptr) return walker.add(cells, rows, walker.all_trees(), sums);
-  crowns->look_up(read, begin, rows, [&](std::size_t first, std::size_t last, const std::uint32_t* tips) {
-    walker.add(cells, rows, {first, last, tips}, sums);
-  });
+TreesToWalk start_rows(const Walker& walker, const Crowns* crowns, const ReadCells& read, std::size_t begin,
+                       std::size_t rows) {
+  thread_local Buffer<std::uint8_t> memory;
+  return crowns != nullptr ? crowns->start(read, begin, rows, memory) : walker.all_trees();
+}
+
+// The sweep works best on whole blocks of its own.
+std::size_t rows_in_block(const Walker& walker, const Crowns* crowns) {
+  if (crowns == nullptr) return walker.block_rows();
+  return std::max<std::size_t>(walker.block_rows() / ByteSweep::kBlockRows, 1) * ByteSweep::kBlockRows;
+}
+
+std::size_t prompt_rows(double nanoseconds_a_row) {
+  return static_cast<std::size_t>(kMostNanosecondsABlock / nanoseconds_a_row) + 1;
 }
 
 void add_by_rule(const Model& model, const double* features, double* sums) {
@@ -78,15 +84,15 @@ bool Engine::repays_packing(std::size_t rows) const {
 const Walker& Engine::walker(const PredictOptions& options) const {
   return walker_.get([&] {
     Executor executor(nodes_ >= kLeastNodesForThreads ? options.n_jobs : 1);
-    return Walker(model_, executor);
+    return Walker(model_, model_.trees, executor);
   });
 }
 
-const ByteSweep* Engine::crowns(std::size_t rows, const Walker& walker) const {
+const Crowns* Engine::crowns(std::size_t rows, const Walker& walker) const {
   if (rows < kLeastRowsToSweep) return nullptr;
   if (!crowns_.is_made() && rows_without_crowns_.fetch_add(rows) + rows < kRowsThatRepayCrowns)
     return nullptr;
-  const std::optional<ByteSweep>& packed = crowns_.get([&] { return pack_crowns(walker); });
+  const std::optional<Crowns>& packed = crowns_.get([&] { return Crowns::pack(model_.schema, walker); });
   return packed ? &*packed : nullptr;
 }
 
@@ -122,14 +128,13 @@ std::span<const Clock> Engine::clocks() const {
 void Engine::score(std::size_t rows, const ReadCells& read, const PredictOptions& options,
                    const TakeScores& take) const {
   const auto run = [&](std::size_t most_rows, double nanoseconds, const auto& add) {
-    const auto prompt = static_cast<std::size_t>(kMostNanosecondsABlock / nanoseconds) + 1;
     const auto score_block = [&](const RowBlock& block) {
       const std::span<double> sums = zeroed_sums(block.count * model_.outputs());
       add(block.begin, block.count, sums.data());
       sums_to_raw(model_, sums);
       take(block.begin, sums);
     };
-    for_each_block({rows, std::min(most_rows, prompt), nanoseconds, "Scoring"}, options,
+    for_each_block({rows, std::min(most_rows, prompt_rows(nanoseconds)), nanoseconds, "Scoring"}, options,
                    std::cref(score_block));
   };
   if (const ByteSweep* packed = sweep(rows)) {
@@ -138,10 +143,11 @@ void Engine::score(std::size_t rows, const ReadCells& read, const PredictOptions
         [&](std::size_t begin, std::size_t count, double* sums) { packed->add(read, begin, count, sums); });
   } else if (repays_packing(rows)) {
     const Walker& walk = walker(options);
-    const ByteSweep* tops = crowns(rows, walk);
-    run(tops != nullptr ? ByteSweep::kBlockRows : walk.block_rows(), walk_nanoseconds_ + 1,
+    const Crowns* tops = crowns(rows, walk);
+    run(rows_in_block(walk, tops), walk_nanoseconds_,
         [&](std::size_t begin, std::size_t count, double* sums) {
-          add_by_walking(walk, tops, read, begin, count, sums);
+          const TreesToWalk trees = start_rows(walk, tops, read, begin, count);
+          walk.add(walk.encode(read, begin, count, memory_for_cells()), count, trees, sums);
         });
   } else {
     run(1, 16 * walk_nanoseconds_,
@@ -149,13 +155,28 @@ void Engine::score(std::size_t rows, const ReadCells& read, const PredictOptions
   }
 }
 
+void Engine::find_leaves(BlockPlan plan, const ReadCells& read, const PredictOptions& options,
+                         const TakeLeaves& take) const {
+  const Walker& walk = walker(options);
+  const Crowns* tops = crowns(plan.rows, walk);
+  plan.nanoseconds_a_row += walk_nanoseconds_;
+  plan.most_rows = std::min({rows_in_block(walk, tops), prompt_rows(walk_nanoseconds_),
+                             kMostLeavesABlock / (walk.trees.size() + 1) + 1});
+  for_each_block(plan, options, [&](const RowBlock& block) {
+    thread_local Buffer<std::uint32_t> memory;
+    const std::span leaves(memory.room_for(block.count * walk.trees.size()), block.count * walk.trees.size());
+    const TreesToWalk trees = start_rows(walk, tops, read, block.begin, block.count);
+    walk.find_leaves(walk.encode(read, block.begin, block.count, memory_for_cells()), block.count, trees,
+                     leaves.data());
+    take(block, leaves);
+  });
+}
+
 std::span<double> Engine::score_row(const double* features) const {
   const std::span<double> sums = zeroed_sums(model_.outputs());
   if (model_.trees.size() > 1 && repays_packing(1)) {
     const Walker& walk = walker({.n_jobs = 1});
-    std::uint64_t* cells = room_for_cells(walk.stride());
-    walk.encode_row(features, cells);
-    walk.add(cells, 1, walk.all_trees(), sums.data());
+    walk.add(walk.encode_row(features, memory_for_cells()), 1, walk.all_trees(), sums.data());
   } else {
     add_by_rule(model_, features, sums.data());
   }

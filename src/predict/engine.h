@@ -12,6 +12,7 @@
 #include "base/lazy.h"
 #include "hornbeam/predict.h"
 #include "predict/clocks.h"
+#include "predict/crowns.h"
 #include "predict/rows.h"
 #include "predict/sweep.h"
 #include "predict/walker.h"
@@ -22,6 +23,9 @@ namespace hornbeam {
 // on any thread, except that one thread takes them in order.
 using TakeScores = std::function<void(std::size_t begin, std::span<double> raw)>;
 
+// Receives the leaves of a block of rows, as trees × rows places in their trees, and may overwrite them.
+using TakeLeaves = std::function<void(const RowBlock& block, std::span<std::uint32_t> leaves)>;
+
 class Engine {
  public:
   // Borrows the model.
@@ -29,6 +33,9 @@ class Engine {
 
   void score(std::size_t rows, const ReadCells& read, const PredictOptions& options,
              const TakeScores& take) const;
+  // The plan's time a row is what `take` needs. The size of a block is chosen here.
+  void find_leaves(BlockPlan plan, const ReadCells& read, const PredictOptions& options,
+                   const TakeLeaves& take) const;
   // The raw scores of one row, which last until this thread next scores anything.
   std::span<double> score_row(const double* features) const;
 
@@ -36,24 +43,22 @@ class Engine {
   const std::vector<std::vector<std::uint32_t>>& leaf_numbers() const;  // of each tree
   std::span<const LevelMatcher> matchers() const;                       // for each feature
   std::span<const Clock> clocks() const;
-  // Rough, for the walker.
-  double nanoseconds_a_row() const { return walk_nanoseconds_; }
 
  private:
   bool repays_packing(std::size_t rows) const;
   const ByteSweep* sweep(std::size_t rows) const;
-  const ByteSweep* crowns(std::size_t rows, const Walker& walker) const;
+  const Crowns* crowns(std::size_t rows, const Walker& walker) const;
 
   const Model& model_;
   std::size_t nodes_ = 0;
-  double walk_nanoseconds_ = 0;
+  double walk_nanoseconds_ = 1;  // for a row, roughly
   mutable std::atomic<std::size_t> rows_without_walker_ = 0;
   mutable std::atomic<std::size_t> rows_without_crowns_ = 0;
   Lazy<std::vector<LevelMatcher>> matchers_;
   Lazy<std::vector<Clock>> clocks_;
   Lazy<Walker> walker_;
   Lazy<std::optional<ByteSweep>> sweep_;
-  Lazy<std::optional<ByteSweep>> crowns_;
+  Lazy<std::optional<Crowns>> crowns_;
   Lazy<std::vector<std::vector<std::uint32_t>>> leaf_numbers_;
 };
 

@@ -21,8 +21,14 @@ void logistic(double log_odds, double* out) {
 
 void sums_to_raw(const Model& model, std::span<double> sums) {
   const std::size_t outputs = model.outputs();
-  for (std::size_t k = 0; k < outputs; ++k) {
-    for (std::size_t i = k; i < sums.size(); i += outputs) sums[i] = model.base[k] + model.scale * sums[i];
+  const double* base = model.base.data();
+  const double scale = model.scale;
+  if (outputs == 1) {
+    for (const double first = *base; double& sum : sums) sum = first + scale * sum;
+    return;
+  }
+  for (std::size_t row = 0; row < sums.size(); row += outputs) {
+    for (std::size_t k = 0; k < outputs; ++k) sums[row + k] = base[k] + scale * sums[row + k];
   }
 }
 

@@ -3,6 +3,7 @@
 #include "base/fail.h"
 #include "data/targets.h"
 #include "hornbeam/predict.h"
+#include "loss/metrics.h"
 #include "predict/engine.h"
 #include "predict/link.h"
 
@@ -20,6 +21,19 @@ void score_table(const Predictor& predictor, const Table& table, const PredictOp
                            });
 }
 
+// Turns trees × rows into rows × trees, a few rows at a time, so that every cache line is used whole.
+void write_by_row(std::span<const std::uint32_t> leaves, std::size_t rows, std::span<std::int32_t> out) {
+  constexpr std::size_t kRowsAtOnce = 16;
+  const std::size_t trees = leaves.size() / rows;
+  for (std::size_t first = 0; first < rows; first += kRowsAtOnce) {
+    const std::size_t last = std::min(rows, first + kRowsAtOnce);
+    for (std::size_t tree = 0; tree < trees; ++tree) {
+      for (std::size_t row = first; row < last; ++row)
+        out[row * trees + tree] = static_cast<std::int32_t>(leaves[tree * rows + row]);
+    }
+  }
+}
+
 }  // namespace
 
 std::size_t prediction_width(const Model& model) {
@@ -27,7 +41,7 @@ std::size_t prediction_width(const Model& model) {
 }
 
 std::int32_t most_probable(std::span<const double> probabilities) {
-  return static_cast<std::int32_t>(std::ranges::max_element(probabilities) - probabilities.begin());
+  return static_cast<std::int32_t>(first_largest(probabilities));
 }
 
 Predictor::Predictor(std::shared_ptr<const Model> model)
@@ -85,20 +99,16 @@ void Predictor::apply(const Table& table, std::span<std::int32_t> out, const Pre
   const std::size_t trees = model_->trees.size();
   check_size(out.size(), table.rows() * trees);
   const BoundTable bound = bind_table(table, *this, options);
-  const Walker& walker = engine_->walker(options);
   const std::vector<std::vector<std::uint32_t>>& numbers = engine_->leaf_numbers();
-  const BlockPlan plan{table.rows(), walker.block_rows(), engine_->nanoseconds_a_row(), "Finding leaves"};
-  for_each_block(plan, options, [&](const RowBlock& block) {
-    const auto [begin, rows, executor] = block;
-    std::vector<std::uint64_t> cells(rows * walker.stride());
-    walker.encode(cells_of(bound), begin, rows, cells.data());
-    std::int32_t* leaves = out.data() + begin * trees;
-    walker.find_leaves(cells.data(), rows, leaves);
-    for (std::size_t tree = 0; tree < trees; ++tree) {
-      for (std::size_t i = tree; i < rows * trees; i += trees)
-        leaves[i] = static_cast<std::int32_t>(numbers[tree][static_cast<std::size_t>(leaves[i])]);
-    }
-  });
+  const BlockPlan plan{.rows = table.rows(), .stage = "Finding leaves"};
+  engine_->find_leaves(plan, cells_of(bound), options,
+                       [&](const RowBlock& block, std::span<std::uint32_t> leaves) {
+                         for (std::size_t tree = 0; tree < trees; ++tree) {
+                           for (std::uint32_t& leaf : leaves.subspan(tree * block.count, block.count))
+                             leaf = numbers[tree][leaf];
+                         }
+                         write_by_row(leaves, block.count, out.subspan(block.begin * trees, leaves.size()));
+                       });
 }
 
 }  // namespace hornbeam

@@ -13,19 +13,37 @@
 namespace hornbeam {
 namespace {
 
+// A leaf's run among its tree's samples.
+struct Samples {
+  std::uint32_t start = 0;
+  std::uint32_t count = 0;
+};
+
+// For trees × rows leaves. Going tree by tree keeps to one tree's memory at a time.
+std::vector<Samples> samples_of(const Model& model, std::span<const std::uint32_t> leaves, std::size_t rows) {
+  std::vector<Samples> samples(leaves.size());
+  for (std::size_t t = 0; t < model.trees.size(); ++t) {
+    const Tree& tree = model.trees[t];
+    for (std::size_t i = t * rows; i < (t + 1) * rows; ++i) {
+      const std::uint32_t* starts = &tree.sample_starts[tree.nodes[leaves[i]].index()];
+      samples[i] = {starts[0], starts[1] - starts[0]};
+    }
+  }
+  return samples;
+}
+
 // One row's votes. They are whole numbers, so that their sums are exact and the quantiles keep their order.
 class Votes {
  public:
-  // `leaves` has the row's leaf in each tree.
-  void assign(const Model& model, const std::int32_t* leaves) {
+  // The row's targets in each tree are `pitch` apart.
+  void assign(const Model& model, const Samples* samples_of_row, std::size_t pitch) {
     const std::uint64_t votes_of_tree = (std::uint64_t{1} << 62) / model.trees.size();
     leaves_.clear();
     total_ = 0;
     std::size_t samples = 0;
     for (const Tree& tree : model.trees) {
-      const std::uint32_t* starts =
-          &tree.sample_starts[tree.nodes[static_cast<std::size_t>(*leaves++)].index()];
-      const std::span targets(tree.samples.data() + starts[0], starts[1] - starts[0]);
+      const std::span targets(tree.samples.data() + samples_of_row->start, samples_of_row->count);
+      samples_of_row += pitch;
       leaves_.push_back({targets, votes_of_tree / targets.size()});
       total_ += leaves_.back().votes_each * targets.size();
       samples += targets.size();
@@ -39,7 +57,7 @@ class Votes {
     const auto needed = std::max<std::uint64_t>(
         1, static_cast<std::uint64_t>(level * (1 - 1e-9) * static_cast<double>(total_)));
     if (sorted_.empty()) return bisect(needed);
-    return Walker::number_in(std::ranges::lower_bound(sorted_, needed, {}, &hwy::K64V64::value)->key);
+    return number_in(std::ranges::lower_bound(sorted_, needed, {}, &hwy::K64V64::value)->key);
   }
 
  private:
@@ -55,10 +73,10 @@ class Votes {
   void sort() {
     for (const Leaf& leaf : leaves_) {
       if (leaf.targets.front() == leaf.targets.back()) {
-        sorted_.push_back({leaf.votes_each * leaf.targets.size(), Walker::cell_of(leaf.targets.front())});
+        sorted_.push_back({leaf.votes_each * leaf.targets.size(), cell_of(leaf.targets.front())});
         continue;
       }
-      for (const double target : leaf.targets) sorted_.push_back({leaf.votes_each, Walker::cell_of(target)});
+      for (const double target : leaf.targets) sorted_.push_back({leaf.votes_each, cell_of(target)});
     }
     hwy::VQSort(sorted_.data(), sorted_.size(), hwy::SortAscending());
     for (std::size_t i = 1; i < sorted_.size(); ++i) sorted_[i].value += sorted_[i - 1].value;
@@ -116,22 +134,20 @@ void predict_quantiles(const Predictor& predictor, const Table& table, std::span
   check_quantiles(model, levels);
   check_size(out.size(), table.rows() * levels.size());
   const BoundTable bound = bind_table(table, predictor, options);
-  const Walker& walker = predictor.engine().walker(options);
-  const BlockPlan plan{table.rows(), walker.block_rows(), 3 * predictor.engine().nanoseconds_a_row(),
-                       "Finding quantiles"};
-  for_each_block(plan, options, [&](const RowBlock& block) {
-    std::vector<std::uint64_t> cells(block.count * walker.stride());
-    std::vector<std::int32_t> leaves(block.count * model.trees.size());
-    walker.encode(cells_of(bound), block.begin, block.count, cells.data());
-    walker.find_leaves(cells.data(), block.count, leaves.data());
+  const BlockPlan plan{.rows = table.rows(),
+                       .nanoseconds_a_row = 40.0 * static_cast<double>(model.trees.size()),
+                       .stage = "Finding quantiles"};
+  const auto vote = [&](const RowBlock& block, std::span<const std::uint32_t> leaves) {
+    const std::vector<Samples> samples = samples_of(model, leaves, block.count);
     Votes votes;
     double* quantile = out.data() + block.begin * levels.size();
     for (std::size_t row = 0; row < block.count; ++row) {
-      votes.assign(model, &leaves[row * model.trees.size()]);
+      votes.assign(model, &samples[row], block.count);
       for (const double level : levels) *quantile++ = votes.quantile(level);
       if (row % 16 == 0) block.checkpoint();
     }
-  });
+  };
+  predictor.engine().find_leaves(plan, cells_of(bound), options, vote);
 }
 
 }  // namespace hornbeam

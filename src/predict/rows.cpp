@@ -24,15 +24,15 @@ BoundTable bind_table(const Table& table, const Predictor& predictor, const Pred
   return bound;
 }
 
-std::vector<bool> features_used(const Model& model) {
-  std::vector<bool> used(model.schema.features.size());
+std::vector<bool> features_used(const Schema& schema, std::span<const Tree> trees) {
+  std::vector<bool> used(schema.features.size());
   std::size_t unused = used.size();
   const auto use = [&](std::uint32_t feature) {
     if (used[feature]) return;
     used[feature] = true;
     --unused;
   };
-  for (const Tree& tree : model.trees) {
+  for (const Tree& tree : trees) {
     if (unused == 0) break;
     for (const Node& node : tree.nodes) {
       if (!node.is_leaf() && node.kind() != NodeKind::oblique) use(node.feature());
@@ -45,6 +45,12 @@ std::vector<bool> features_used(const Model& model) {
     }
   }
   return used;
+}
+
+std::size_t most_levels(const Schema& schema) {
+  std::size_t most = 0;
+  for (const Feature& feature : schema.features) most = std::max(most, feature.levels.size());
+  return most;
 }
 
 void RowBlock::checkpoint() const {

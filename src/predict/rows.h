@@ -31,8 +31,10 @@ inline std::uint32_t level_index(double cell, std::uint32_t levels) {
   return cell >= 0 && cell < levels ? static_cast<std::uint32_t>(cell) : levels;
 }
 
-// For each feature, whether any condition or equation reads it.
-std::vector<bool> features_used(const Model& model);
+// For each feature, whether any condition or equation of the trees reads it.
+std::vector<bool> features_used(const Schema& schema, std::span<const Tree> trees);
+// Of any one feature.
+std::size_t most_levels(const Schema& schema);
 
 struct BlockPlan {
   std::size_t rows = 0;

@@ -14,8 +14,8 @@ Stages::Stages(const Predictor& predictor, const Table& table, const PredictOpti
       exposures_(read_exposures(table, predictor.model().schema)) {
   const BoundTable bound = bind_table(table, predictor, options);
   const Walker& walker = predictor.engine().walker(options);
-  cells_.resize(rows_ * walker.stride());
-  walker.encode(cells_of(bound), 0, rows_, cells_.data());
+  cells_.resize(walker.room_for(rows_));
+  walker.encode(cells_of(bound), 0, rows_, {cells_.data(), WalkCells::pitch_for(rows_)});
 }
 
 std::size_t Stages::rounds_left() const {
@@ -28,12 +28,13 @@ void Stages::next(std::span<double> out) {
   const std::size_t width = predictor_.width();
   check_size(out.size(), rows_ * width);
   const Walker& walker = predictor_.engine().walker({});
+  const WalkCells cells{cells_.data(), WalkCells::pitch_for(rows_)};
   const TreesToWalk round{next_tree_, next_tree_ + model.trees_per_round};
   const BlockPlan plan{rows_, walker.block_rows(), 10.0 * model.trees_per_round};
   for_each_block(plan, {.n_jobs = n_jobs_}, [&](const RowBlock& block) {
     const auto [begin, count, executor] = block;
     const auto sums = std::span(sums_).subspan(begin * model.outputs(), count * model.outputs());
-    walker.add(cells_.data() + begin * walker.stride(), count, round, sums.data());
+    walker.add(cells.from_row(begin), count, round, sums.data());
     std::vector<double> raw(sums.begin(), sums.end());
     sums_to_raw(model, raw);
     apply_link(model, raw, out.subspan(begin * width, count * width));

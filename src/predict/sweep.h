@@ -13,7 +13,6 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <span>
 #include <vector>
@@ -86,10 +85,10 @@ struct ByteSweep {
   // Adds every tree's leaf values to the rows × outputs sums of up to kBlockRows rows.
   void add(const ReadCells& read, std::size_t begin, std::size_t rows, double* sums) const;
 
-  // For trees whose values are whole numbers: calls take(first tree, last tree, their trees × rows values)
-  // for a few trees at a time, in order.
-  using TakeValues = std::function<void(std::size_t, std::size_t, const std::uint32_t*)>;
-  void look_up(const ReadCells& read, std::size_t begin, std::size_t rows, const TakeValues& take) const;
+  // Writes the leaf that each of up to kBlockRows rows reaches, counting from 0 in preorder. The sweep's
+  // trees are `pitch` apart.
+  void find_leaves(const ReadCells& read, std::size_t begin, std::size_t rows, std::uint8_t* leaves,
+                   std::size_t pitch) const;
 
   std::size_t outputs = 1;
   std::size_t columns = 0;

@@ -139,20 +139,13 @@ void add_values(const ByteSweep& sweep, const ReadCells& read, std::size_t begin
   sweep_all(sweep, encode(sweep, read, begin, rows), add);
 }
 
-void look_up_values(const ByteSweep& sweep, const ReadCells& read, std::size_t begin, std::size_t rows,
-                    const ByteSweep::TakeValues& take) {
-  std::array<std::uint32_t, kTreesAtOnce * kRows> found;
-  const auto hand_over = [&](std::size_t first, std::span<const SweepTree> trees, const Leaves& leaves)
-                             HWY_ATTR {
-                               for (std::size_t t = 0; t < trees.size(); ++t) {
-                                 const double* values = sweep.values.data() + trees[t].first_value;
-                                 HWY_UNROLL(4)
-                                 for (std::size_t row = 0; row < rows; ++row)
-                                   found[t * rows + row] = static_cast<std::uint32_t>(values[leaves[t][row]]);
-                               }
-                               take(first, first + trees.size(), found.data());
-                             };
-  sweep_all(sweep, encode(sweep, read, begin, rows), hand_over);
+void write_leaves(const ByteSweep& sweep, const ReadCells& read, std::size_t begin, std::size_t rows,
+                  std::uint8_t* out, std::size_t pitch) {
+  const auto write = [&](std::size_t first, std::span<const SweepTree> trees, const Leaves& leaves) {
+    for (std::size_t t = 0; t < trees.size(); ++t)
+      std::copy_n(leaves[t].data(), rows, out + (first + t) * pitch);
+  };
+  sweep_all(sweep, encode(sweep, read, begin, rows), write);
 }
 
 }  // namespace
@@ -163,11 +156,11 @@ HWY_AFTER_NAMESPACE();
 namespace hornbeam {
 
 HWY_EXPORT(add_values);
-HWY_EXPORT(look_up_values);
+HWY_EXPORT(write_leaves);
 
-void ByteSweep::look_up(const ReadCells& read, std::size_t begin, std::size_t rows,
-                        const TakeValues& take) const {
-  HWY_DYNAMIC_DISPATCH(look_up_values)(*this, read, begin, rows, take);
+void ByteSweep::find_leaves(const ReadCells& read, std::size_t begin, std::size_t rows, std::uint8_t* leaves,
+                            std::size_t pitch) const {
+  HWY_DYNAMIC_DISPATCH(write_leaves)(*this, read, begin, rows, leaves, pitch);
 }
 
 void ByteSweep::add(const ReadCells& read, std::size_t begin, std::size_t rows, double* sums) const {

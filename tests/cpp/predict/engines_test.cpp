@@ -68,23 +68,21 @@ TEST_P(Engines, AddWhatTheRoutingRuleAdds) {
     const std::vector<double> expected = sums_by_rule(*model, table);
     const BoundTable bound = bind_table(table, Predictor(model), {});
     Executor executor(1);
-    const Walker walker(*model, executor);
+    const Walker walker(*model, model->trees, executor);
     const std::optional<ByteSweep> sweep = ByteSweep::pack(model->schema, model->trees, model->outputs());
-    const std::optional<ByteSweep> crowns = pack_crowns(walker);
+    const std::optional<Crowns> crowns = Crowns::pack(model->schema, walker);
     ASSERT_TRUE(crowns || model->trees.size() < 7);
     ASSERT_TRUE(sweep || !GetParam().sweeps);
     testing::on_every_target([&] {
-      std::vector<std::uint64_t> cells(rows * walker.stride());
+      Buffer<std::uint64_t> memory;
+      const WalkCells cells = walker.encode(cells_of(bound), 0, rows, memory);
       std::vector<double> sums(expected.size());
-      walker.encode(cells_of(bound), 0, rows, cells.data());
-      walker.add(cells.data(), rows, walker.all_trees(), sums.data());
+      walker.add(cells, rows, walker.all_trees(), sums.data());
       EXPECT_EQ(sums, expected) << "walker, rows " << rows;
       if (crowns) {
         std::ranges::fill(sums, 0);
-        crowns->look_up(cells_of(bound), 0, rows,
-                        [&](std::size_t first, std::size_t last, const std::uint32_t* tips) {
-                          walker.add(cells.data(), rows, {first, last, tips}, sums.data());
-                        });
+        Buffer<std::uint8_t> reached;
+        walker.add(cells, rows, crowns->start(cells_of(bound), 0, rows, reached), sums.data());
         EXPECT_EQ(sums, expected) << "crowns, rows " << rows;
       }
       if (!sweep) return;
@@ -162,13 +160,12 @@ TEST(Predictor, AFewLevelsOutOfVeryManyTakeNoTable) {
       RandomModels({.numbers = 0, .categories = 1, .levels = 2, .rounds = 1, .leaves = 4000}, 1).model();
   model->schema.features[0].levels.resize(200'000);
   Executor executor(1);
-  const Walker walker(*model, executor);
+  const Walker walker(*model, model->trees, executor);
   EXPECT_LT(walker.bits.bytes(), std::size_t{33} << 20);
   for (const double level : {0.0, 1.0, 199'999.0, std::nan("")}) {
-    std::array<std::uint64_t, 2> cells{};
-    std::int32_t leaf = 0;
-    walker.encode_row(&level, cells.data());
-    walker.find_leaves(cells.data(), 1, &leaf);
+    Buffer<std::uint64_t> memory;
+    std::uint32_t leaf = 0;
+    walker.find_leaves(walker.encode_row(&level, memory), 1, walker.all_trees(), &leaf);
     EXPECT_EQ(leaf, model->trees[0].find_leaf(&level));
   }
 }
