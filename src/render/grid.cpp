@@ -14,9 +14,10 @@ std::string Grid::to_text(std::size_t indent) const {
   for (const Heading& heading : headings) titles.push_back(heading.text);
 
   std::vector<std::size_t> widths(headings.size(), 0);
+  std::vector<std::size_t> cell_widths;  // in the order of printing
   const auto measure = [&](const std::vector<std::string>& row) {
     for (std::size_t i = 0; i < row.size(); ++i) {
-      const std::size_t width = display_width(row[i]);
+      const std::size_t width = cell_widths.emplace_back(display_width(row[i]));
       if (width <= kWidestColumn) widths[i] = std::max(widths[i], width);
     }
   };
@@ -24,14 +25,17 @@ std::string Grid::to_text(std::size_t indent) const {
   std::ranges::for_each(rows, measure);
 
   std::string text;
+  auto cell_width = cell_widths.begin();
   const auto print = [&](const std::vector<std::string>& row) {
-    std::string line(indent, ' ');
+    const std::size_t start = text.size();
+    text.append(indent, ' ');
     for (std::size_t i = 0; i < row.size(); ++i) {
-      const std::string padding(widths[i] - std::min(widths[i], display_width(row[i])), ' ');
-      line += (headings[i].align == Align::left ? row[i] + padding : padding + row[i]) + "  ";
+      const std::size_t padding = widths[i] - std::min(widths[i], *cell_width++);
+      const std::size_t before = headings[i].align == Align::right ? padding : 0;
+      text.append(before, ' ').append(row[i]).append(padding - before + 2, ' ');
     }
-    line.erase(line.find_last_not_of(' ') + 1);
-    if (!line.empty()) text += line + '\n';
+    text.erase(text.find_last_not_of(' ') + 1);
+    if (text.size() > start) text += '\n';
   };
   print(titles);
   std::ranges::for_each(rows, print);

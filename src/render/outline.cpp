@@ -103,7 +103,7 @@ void Outline::gather_values() {
 // The heaviest first, so that the tips go to the branches that most rows take. Depth is limited too, since a
 // picture widens with it.
 std::vector<bool> Outline::nodes_to_unfold(std::size_t most_tips) const {
-  constexpr std::uint32_t kDeepestFold = 8;
+  constexpr std::uint32_t kDeepestFold = 7;
   std::vector<bool> unfolded(tree_->nodes.size(), tree_->leaf_count() <= most_tips);
   if (unfolded[0]) return unfolded;
   std::priority_queue<std::tuple<double, std::uint32_t, std::uint32_t>> folds;  // share, node, depth

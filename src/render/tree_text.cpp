@@ -49,7 +49,7 @@ std::string twigs(const Entry& entry, const std::vector<bool>& continues, bool f
     text += continues[depth] ? "│  " : "   ";
   }
   if (entry.depth > kDeepestIndent) text += fmt::format("[depth {}] ", entry.depth);
-  if (!first_line) return text + (entry.last_child ? "     " : "│    ");
+  if (!first_line) return text + (entry.last_child ? "   " : "│  ") + (entry.tip ? "    " : "│   ");
   return text + (entry.last_child ? "└─ " : "├─ ");
 }
 
