@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 
 from hornbeam import _core
 from hornbeam._base import Fitted, OutOfBag
+from hornbeam._columns import as_array
 from hornbeam._explain import Explaining
 from hornbeam._export import Exporting
-from hornbeam._labels import checked_weights, label_dtype_of, label_matches
+from hornbeam._labels import checked_weights, label_matches
 from hornbeam._protocol import EstimatorProtocol, default_parameters
 from hornbeam._render import Rendering
 from hornbeam._settings import listed_columns, make_folds, make_parameters
@@ -50,7 +51,7 @@ class Estimator(Explaining, Exporting, Rendering, EstimatorProtocol):
         parameters = self._parameters(data.features.names)
         folds = make_folds(getattr(self, "cv", None), X, y, groups, data.features.rows)
         model, rows = _core.fit(data, parameters, validation, folds)
-        self._state = Fitted(model, label_dtype_of(y, model), None if rows is None else OutOfBag(rows))
+        self._state = Fitted(model, _label_dtype(y, model), None if rows is None else OutOfBag(rows))
         return self
 
     @property
@@ -130,6 +131,14 @@ class Estimator(Explaining, Exporting, Rendering, EstimatorProtocol):
             {name: copy.deepcopy(value, memo) for name, value in vars(self).items() if name != "_state"}
         )
         return twin
+
+
+def _label_dtype(y: ColumnLike, model: _core.Model) -> str | None:
+    """The type in which `predict` should answer, where the model's own record of it is too coarse."""
+    if model.label_type == "boolean" and isinstance(as_array(y).flat[0], str):
+        return "O"
+    dtype = getattr(y, "dtype", None)
+    return dtype.str if isinstance(dtype, np.dtype) and dtype.kind in "biufU" else None
 
 
 class HoldsRowsOut(Estimator):

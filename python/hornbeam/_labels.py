@@ -12,14 +12,6 @@ from hornbeam._tables import ColumnLike
 _LABEL_TYPES = {"text": object, "integer": np.int64, "boolean": np.bool_}
 
 
-def label_dtype_of(y: ColumnLike, model: _core.Model) -> str | None:
-    """The type in which `predict` should answer, where the model's own record of it is too coarse."""
-    if model.label_type == "boolean" and isinstance(as_array(y).flat[0], str):
-        return "O"
-    dtype = getattr(y, "dtype", None)
-    return dtype.str if isinstance(dtype, np.dtype) and dtype.kind in "biufU" else None
-
-
 def labels_of(model: _core.Model, dtype: str | None) -> NDArray[Any]:
     """The model's classes, in that type or else in the one that it records."""
     labels: list[Any] = model.classes
