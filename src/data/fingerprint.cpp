@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <bit>
 #include <cmath>
 #include <span>
 
+#include "base/executor.h"
 #include "base/random.h"
 
 namespace hornbeam {
@@ -14,6 +16,7 @@ namespace {
 // The answers and a few features tell tables apart, at a cost that a fit does not notice.
 constexpr std::size_t kMostFeatures = 6;
 constexpr std::size_t kRowsAtOnce = 256;
+constexpr std::size_t kRowsInATask = 1 << 16;
 
 // In single precision, because two readers of one file may differ in a number's last bits.
 void mix(std::span<const double> cells, std::uint64_t* hashes) {
@@ -24,14 +27,13 @@ void mix(std::span<const double> cells, std::uint64_t* hashes) {
   }
 }
 
-}  // namespace
-
-std::uint64_t fingerprint(const BoundTable& table, const Targets& targets) {
+std::uint64_t sum_of_rows(const BoundTable& table, const Targets& targets, std::size_t first,
+                          std::size_t last) {
   const std::size_t features = table.schema().features.size();
   const std::size_t chosen = std::min(features, kMostFeatures);
   std::uint64_t sum = 0;
-  for (std::size_t begin = 0; begin < targets.rows(); begin += kRowsAtOnce) {
-    const std::size_t count = std::min(kRowsAtOnce, targets.rows() - begin);
+  for (std::size_t begin = first; begin < last; begin += kRowsAtOnce) {
+    const std::size_t count = std::min(kRowsAtOnce, last - begin);
     std::array<std::uint64_t, kRowsAtOnce> hashes{};
     std::array<double, kRowsAtOnce> cells{};
     mix(std::span(targets.values).subspan(begin, count), hashes.data());
@@ -41,6 +43,18 @@ std::uint64_t fingerprint(const BoundTable& table, const Targets& targets) {
     }
     for (std::size_t i = 0; i < count; ++i) sum += (subkey(hashes[i], 0) >> 34) + 1;
   }
+  return sum;
+}
+
+}  // namespace
+
+std::uint64_t fingerprint(const BoundTable& table, const Targets& targets, Executor* executor) {
+  const std::size_t rows = targets.rows();
+  if (executor == nullptr || rows <= kRowsInATask) return sum_of_rows(table, targets, 0, rows);
+  std::atomic<std::uint64_t> sum = 0;
+  executor->for_each((rows + kRowsInATask - 1) / kRowsInATask, [&](std::size_t task, std::size_t) {
+    sum += sum_of_rows(table, targets, task * kRowsInATask, std::min(rows, (task + 1) * kRowsInATask));
+  });
   return sum;
 }
 

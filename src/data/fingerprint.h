@@ -8,8 +8,10 @@
 
 namespace hornbeam {
 
+class Executor;
+
 // A sum over the rows, so their order does not matter and the fingerprints of a table's shares add up to its
 // own. It is positive unless there are no rows, and below 2^63. Weights play no part.
-std::uint64_t fingerprint(const BoundTable& table, const Targets& targets);
+std::uint64_t fingerprint(const BoundTable& table, const Targets& targets, Executor* executor = nullptr);
 
 }  // namespace hornbeam

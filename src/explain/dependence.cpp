@@ -1,10 +1,14 @@
+#include <hwy/contrib/sort/vqsort.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <optional>
 
 #include "base/executor.h"
 #include "base/fail.h"
 #include "explain/explained.h"
+#include "explain/grid_means.h"
 #include "hornbeam/explain.h"
 #include "hornbeam/text.h"
 #include "predict/engine.h"
@@ -43,15 +47,15 @@ struct Mass {
 std::vector<Mass> distribution(const BoundTable& table, std::size_t feature, std::span<const double> shares) {
   std::vector<double> cells(table.rows());
   table.read(feature, 0, cells);
-  std::vector<Mass> rows;
+  std::vector<hwy::uint128_t> rows;  // the value's key, and below it the row
   for (std::size_t row = 0; row < cells.size(); ++row) {
-    if (std::isfinite(cells[row]) && shares[row] > 0) rows.push_back({cells[row], shares[row]});
+    if (std::isfinite(cells[row]) && shares[row] > 0) rows.push_back({row, order_key(cells[row])});
   }
-  std::ranges::sort(rows, {}, &Mass::value);
+  hwy::VQSort(rows.data(), rows.size(), hwy::SortAscending());
   std::vector<Mass> masses;
-  for (const Mass& row : rows) {
-    if (masses.empty() || masses.back().value != row.value) masses.push_back({row.value, 0});
-    masses.back().share += row.share;
+  for (const auto [row, key] : rows) {
+    if (masses.empty() || masses.back().value != number_in(key)) masses.push_back({number_in(key), 0});
+    masses.back().share += shares[row];
   }
   return masses;
 }
@@ -102,16 +106,55 @@ void check_request(const Schema& schema, std::span<const std::uint32_t> features
     fail(ErrorKind::usage, "the grid resolution must be at least 2, not {}", *how.grid_resolution);
 }
 
+// With its grids, and room for its curves.
+PartialDependence blank_result(const Model& model, const BoundTable& table, std::span<const double> shares,
+                               std::span<const std::uint32_t> features, const DependenceOptions& how) {
+  PartialDependence result{{features.begin(), features.end()}, how.grids, explained_width(model)};
+  result.grids.resize(features.size());
+  std::size_t points = 1;
+  for (std::size_t i = 0; i < features.size(); ++i) {
+    const std::size_t most = how.grid_resolution.value_or(features.size() == 1 ? 50 : 20);
+    if (result.grids[i].empty())
+      result.grids[i] =
+          choose_grid(model.schema.features[features[i]], distribution(table, features[i], shares), most);
+    points *= result.grids[i].size();
+  }
+  if (points * result.width > kMostNumbers / (how.individual ? table.rows() : 1))
+    fail(ErrorKind::usage, "the curves would hold over {}; use fewer rows or a coarser grid",
+         counted(kMostNumbers, "number"));
+  result.average.resize(points * result.width);
+  result.individual.resize(how.individual ? table.rows() * result.average.size() : 0);
+  return result;
+}
+
+// The value of a feature at a point of the grid; absent if the feature is not held.
+std::optional<double> held_at(const PartialDependence& result, std::size_t feature, std::size_t point) {
+  const std::vector<double>& last = result.grids.back();
+  if (feature == result.features.back()) return last[point % last.size()];
+  if (feature == result.features.front()) return result.grids.front()[point / last.size()];
+  return std::nullopt;
+}
+
+void average_by_leaves(const Model& model, const Walker& walker, const BoundTable& table,
+                       std::span<const double> shares, PartialDependence& result, Executor& executor) {
+  const auto read_points = [&](std::size_t feature, std::size_t point, std::span<double> out) {
+    for (double& cell : out) cell = held_at(result, feature, point++).value_or(0);
+  };
+  const std::size_t points = result.average.size() / result.width;
+  const std::vector<double> means =
+      grid_means(model, walker, {result.features, points, read_points, shares, cells_of(table)}, executor);
+  const std::size_t first = first_explained(model, model.outputs());
+  for (std::size_t point = 0; point < points; ++point)
+    std::copy_n(&means[point * model.outputs() + first], result.width, &result.average[point * result.width]);
+}
+
 // Scores every row with the features held at one point of the grid.
 void score_point(const Predictor& predictor, const BoundTable& table, std::span<const double> shares,
                  std::size_t point, PartialDependence& result, Executor& executor) {
   const Model& model = predictor.model();
   const auto read = [&](std::size_t feature, std::size_t begin, std::span<double> out) {
-    const std::vector<double>& last = result.grids.back();
-    if (feature == result.features.back()) {
-      std::ranges::fill(out, last[point % last.size()]);
-    } else if (feature == result.features.front()) {
-      std::ranges::fill(out, result.grids.front()[point / last.size()]);
+    if (const std::optional<double> held = held_at(result, feature, point)) {
+      std::ranges::fill(out, *held);
     } else {
       table.read(feature, begin, out);
     }
@@ -139,27 +182,17 @@ void score_point(const Predictor& predictor, const BoundTable& table, std::span<
 PartialDependence partial_dependence(const Predictor& predictor, const Table& table,
                                      std::span<const std::uint32_t> features, const DependenceOptions& how,
                                      const PredictOptions& options) {
-  const Schema& schema = predictor.model().schema;
-  check_request(schema, features, how);
+  const Model& model = predictor.model();
+  check_request(model.schema, features, how);
   const BoundTable bound = bind_table(table, predictor, options);
   const std::vector<double> shares = row_shares(how.weights, table);
-  PartialDependence result{{features.begin(), features.end()}, how.grids, explained_width(predictor.model())};
-  result.grids.resize(features.size());
-  std::size_t points = 1;
-  for (std::size_t i = 0; i < features.size(); ++i) {
-    const std::size_t most = how.grid_resolution.value_or(features.size() == 1 ? 50 : 20);
-    if (result.grids[i].empty())
-      result.grids[i] =
-          choose_grid(schema.features[features[i]], distribution(bound, features[i], shares), most);
-    points *= result.grids[i].size();
-  }
-  if (points * result.width > kMostNumbers / (how.individual ? table.rows() : 1))
-    fail(ErrorKind::usage, "the curves would hold over {}; use fewer rows or a coarser grid",
-         counted(kMostNumbers, "number"));
-  result.average.resize(points * result.width);
-  result.individual.resize(how.individual ? table.rows() * result.average.size() : 0);
-
+  PartialDependence result = blank_result(model, bound, shares, features, how);
   Executor executor(options.n_jobs, options.monitor);
+  const std::size_t points = result.average.size() / result.width;
+  if (!how.individual && has_grid_means(model, predictor.engine().walker(options), points)) {
+    average_by_leaves(model, predictor.engine().walker(options), bound, shares, result, executor);
+    return result;
+  }
   executor.begin_stage("Partial dependence", points);
   executor.for_each(points, [&](std::size_t point, std::size_t) {
     score_point(predictor, bound, shares, point, result, executor);

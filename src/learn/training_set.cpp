@@ -125,7 +125,7 @@ TrainingSet TrainingSet::prepare(const Dataset& data, Model& model, Executor& ex
   model.record.rows = check_answers(set, data);
   model.base.assign(set.estimation(parameters).width(), 0);
   const BoundTable cells(data.features, model.schema, model.record.notices);
-  model.record.fingerprint = fingerprint(cells, set.targets);
+  model.record.fingerprint = fingerprint(cells, set.targets, &executor);
   set.table =
       rank_table(cells, executor, late_thresholds ? values_worth_keeping(parameters, cells) : kKeepAllValues);
   return set;

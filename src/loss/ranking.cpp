@@ -1,8 +1,11 @@
 #include "loss/ranking.h"
 
+#include <hwy/contrib/sort/vqsort.h>
+
 #include <algorithm>
-#include <functional>
 #include <limits>
+
+#include "base/order_key.h"
 
 namespace hornbeam {
 namespace {
@@ -13,13 +16,17 @@ constexpr double kRocResolution = 1.0 / 256;
 
 template <class TieOfRow>
 std::vector<Tie> rank(const Scored& scored, const TieOfRow& tie_of_row) {
-  std::vector<Tie> ties;
-  ties.reserve(scored.targets.rows());
+  // A key for the prediction, and below it the row, so that the order is the same on any processor.
+  std::vector<hwy::uint128_t> order;
+  order.reserve(scored.targets.rows());
   scored.for_each_row([&](std::size_t row, double weight) {
     const Tie tie = tie_of_row(row, weight);
-    if (tie.weight > 0) ties.push_back(tie);
+    if (tie.weight > 0) order.push_back({row, order_key(tie.prediction)});
   });
-  std::ranges::sort(ties, std::greater{}, &Tie::prediction);
+  hwy::VQSort(order.data(), order.size(), hwy::SortDescending());
+  std::vector<Tie> ties(order.size());
+  for (std::size_t i = 0; i < ties.size(); ++i)
+    ties[i] = tie_of_row(order[i].lo, scored.targets.weight(order[i].lo));
   std::size_t kept = 0;
   for (const Tie& tie : ties) {
     if (kept > 0 && ties[kept - 1].prediction == tie.prediction) {
@@ -37,7 +44,8 @@ std::vector<Tie> rank(const Scored& scored, const TieOfRow& tie_of_row) {
 
 std::vector<Tie> rank_by_class(const Scored& scored, std::uint32_t positive_class) {
   return rank(scored, [&](std::size_t row, double weight) {
-    return Tie{scored.row(row)[positive_class], weight, scored.label(row) == positive_class ? weight : 0};
+    return Tie{scored.row(row)[positive_class], weight,
+               weight * static_cast<double>(scored.label(row) == positive_class)};
   });
 }
 

@@ -81,9 +81,13 @@ bool Engine::repays_packing(std::size_t rows) const {
          (rows_without_walker_ += rows) * model_.trees.size() * kNodesPackedForAWalk >= nodes_;
 }
 
+std::optional<std::int32_t> Engine::jobs_for_packing(const PredictOptions& options) const {
+  return nodes_ >= kLeastNodesForThreads ? options.n_jobs : 1;
+}
+
 const Walker& Engine::walker(const PredictOptions& options) const {
   return walker_.get([&] {
-    Executor executor(nodes_ >= kLeastNodesForThreads ? options.n_jobs : 1);
+    Executor executor(jobs_for_packing(options));
     return Walker(model_, model_.trees, executor);
   });
 }
@@ -103,11 +107,12 @@ const ByteSweep* Engine::sweep(std::size_t rows) const {
   return packed ? &*packed : nullptr;
 }
 
-const std::vector<std::vector<std::uint32_t>>& Engine::leaf_numbers() const {
+const std::vector<std::vector<std::uint32_t>>& Engine::leaf_numbers(const PredictOptions& options) const {
   return leaf_numbers_.get([&] {
-    std::vector<std::vector<std::uint32_t>> numbers;
-    numbers.reserve(model_.trees.size());
-    for (const Tree& tree : model_.trees) numbers.push_back(tree.leaf_numbers());
+    std::vector<std::vector<std::uint32_t>> numbers(model_.trees.size());
+    Executor(jobs_for_packing(options)).for_each(numbers.size(), [&](std::size_t tree, std::size_t) {
+      numbers[tree] = model_.trees[tree].leaf_numbers();
+    });
     return numbers;
   });
 }

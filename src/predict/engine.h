@@ -40,12 +40,13 @@ class Engine {
   std::span<double> score_row(const double* features) const;
 
   const Walker& walker(const PredictOptions& options) const;
-  const std::vector<std::vector<std::uint32_t>>& leaf_numbers() const;  // of each tree
-  std::span<const LevelMatcher> matchers() const;                       // for each feature
+  const std::vector<std::vector<std::uint32_t>>& leaf_numbers(const PredictOptions& options) const;
+  std::span<const LevelMatcher> matchers() const;  // for each feature
   std::span<const Clock> clocks() const;
 
  private:
   bool repays_packing(std::size_t rows) const;
+  std::optional<std::int32_t> jobs_for_packing(const PredictOptions& options) const;
   const ByteSweep* sweep(std::size_t rows) const;
   const Crowns* crowns(std::size_t rows, const Walker& walker) const;
 

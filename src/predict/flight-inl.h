@@ -77,12 +77,7 @@ class Flight {
         HWY_UNROLL(4)
         for (std::size_t i = first; i < first + kAbreast; ++i) {
           const WalkNode& node = nodes[at_[i]];
-          const std::uint64_t cell = cells.at(node.column, row_[i]);
-          std::uint32_t next = node.child + (cell + node.nudge > node.key ? 1 : 0);
-          if constexpr (kSubsets) {
-            const auto bit = static_cast<std::uint32_t>(cell + node.key);
-            next += LevelBits::test(words, bit & static_cast<std::uint32_t>(std::int32_t{node.set_mask}));
-          }
+          const std::uint32_t next = node.next<kSubsets>(cells.at(node.column, row_[i]), words);
           if constexpr (kDetours) {
             noted_[detoured] = static_cast<std::uint32_t>(i);
             keys_[detoured] = node.key;

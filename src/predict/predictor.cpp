@@ -99,7 +99,7 @@ void Predictor::apply(const Table& table, std::span<std::int32_t> out, const Pre
   const std::size_t trees = model_->trees.size();
   check_size(out.size(), table.rows() * trees);
   const BoundTable bound = bind_table(table, *this, options);
-  const std::vector<std::vector<std::uint32_t>>& numbers = engine_->leaf_numbers();
+  const std::vector<std::vector<std::uint32_t>>& numbers = engine_->leaf_numbers(options);
   const BlockPlan plan{.rows = table.rows(), .stage = "Finding leaves"};
   engine_->find_leaves(plan, cells_of(bound), options,
                        [&](const RowBlock& block, std::span<std::uint32_t> leaves) {

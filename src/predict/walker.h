@@ -21,7 +21,6 @@ namespace hornbeam {
 
 class Executor;
 
-// The next node is child + (cell + nudge > key) + the bit at (key + cell) & set_mask + what a detour says.
 struct WalkNode {
   static constexpr std::uint8_t kDetour = 2;
 
@@ -32,6 +31,16 @@ struct WalkNode {
   std::uint16_t column;  // 0 in a leaf or a detour: the cell there is 0, which exceeds no key
   std::uint8_t nudge;    // 1 sends a missing value, the highest cell, round to the lowest; or kDetour
   std::int8_t set_mask;  // all ones for a subset
+
+  // Where a row with this cell goes; from a detour, to the first child. `words` are those of the subsets.
+  template <bool kMayBeSubset>
+  std::uint32_t next(std::uint64_t cell, const std::uint64_t* words) const {
+    const std::uint32_t by_threshold = child + (cell + nudge > key ? 1 : 0);
+    if constexpr (!kMayBeSubset) return by_threshold;
+    const auto bit =
+        static_cast<std::uint32_t>(cell + key) & static_cast<std::uint32_t>(std::int32_t{set_mask});
+    return by_threshold + LevelBits::test(words, bit);
+  }
 };
 
 // Trees [first, last).

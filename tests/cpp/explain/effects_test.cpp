@@ -67,6 +67,34 @@ TEST(PartialDependence, IsTheMeanOfPredictionsWithTheColumnsReplaced) {
   }
 }
 
+TEST(PartialDependence, TheAverageAloneIsThatOfTheRowsOwnCurvesOnAnyThreads) {
+  std::vector<double> weights(300);
+  std::iota(weights.begin(), weights.end(), 0);
+  std::uint64_t seed = 0;
+  for (const testing::ModelShape& shape : std::vector<testing::ModelShape>{
+           {.rounds = 40, .leaves = 60},
+           {.rounds = 2, .leaves = 1},
+           {.levels = 90, .rounds = 1, .leaves = 500, .classes = 2},
+           {.leaves = 200, .classes = 4, .chain = true},
+           {.multiway = true, .oblique = true},
+           {.rounds = 1, .equations = true},
+       }) {
+    RandomModels random(shape, ++seed);
+    const Predictor predictor(random.model());
+    const Table table = random.table(weights.size());
+    for (const auto& features : std::vector<std::vector<std::uint32_t>>{{0}, {5}, {4, 1}}) {
+      DependenceOptions how{.grid_resolution = 5, .weights = weights};
+      if (features.size() == 2) how.grids = {{3, std::nan(""), 0}, {1.5, std::nan(""), -1}};
+      const auto alone = partial_dependence(predictor, table, features, how, {.n_jobs = 3}).average;
+      EXPECT_EQ(partial_dependence(predictor, table, features, how, {.n_jobs = 1}).average, alone);
+      how.individual = true;
+      const auto of_curves = partial_dependence(predictor, table, features, how).average;
+      ASSERT_EQ(alone.size(), of_curves.size());
+      for (std::size_t i = 0; i < alone.size(); ++i) ASSERT_NEAR(alone[i], of_curves[i], 1e-12) << seed;
+    }
+  }
+}
+
 TEST(PartialDependence, PutsTheGridAtQuantilesAndRefusesNonsense) {
   std::vector<double> x(100);
   std::iota(x.begin(), x.end(), -49);

@@ -1,6 +1,7 @@
 // Every engine, on every SIMD target, against the routing rule.
 #include <gtest/gtest.h>
 
+#include <numeric>
 #include <thread>
 
 #include "base/executor.h"
@@ -115,7 +116,8 @@ TEST_P(Engines, ARowsAnswerIsTheSameInAnyBatchOnAnyThreads) {
 TEST_P(Engines, ApplyGivesTheLeafNumbersThatUsersSee) {
   RandomModels random(GetParam().shape, 10);
   const auto model = random.model();
-  const Table table = random.table(40);
+  // Enough rows, through the larger trees, to start them off by the crowns.
+  const Table table = random.table(GetParam().sweeps || GetParam().shape.chain ? 40 : 16'500);
   std::vector<std::int32_t> leaves(table.rows() * model->trees.size());
   Predictor(model).apply(table, leaves);
   for (std::size_t t = 0; t < model->trees.size(); ++t) {
@@ -155,19 +157,35 @@ TEST(Predictor, ExtremeThresholdsAndCellsCompareAsDoubles) {
   }
 }
 
-TEST(Predictor, AFewLevelsOutOfVeryManyTakeNoTable) {
+// Only so many of these get a table or bits of their own. The rest are left to the routing rule.
+TEST(Predictor, AFewLevelsOutOfVeryManyTakeBoundedRoom) {
   const auto model =
-      RandomModels({.numbers = 0, .categories = 1, .levels = 2, .rounds = 1, .leaves = 4000}, 1).model();
+      RandomModels(
+          {.numbers = 0, .categories = 1, .levels = 4, .rounds = 2, .leaves = 9000, .multiway = true}, 1)
+          .model();
   model->schema.features[0].levels.resize(200'000);
   Executor executor(1);
   const Walker walker(*model, model->trees, executor);
-  EXPECT_LT(walker.bits.bytes(), std::size_t{33} << 20);
-  for (const double level : {0.0, 1.0, 199'999.0, std::nan("")}) {
+  EXPECT_LT(walker.bits.bytes(), std::size_t{34} << 20);
+  for (const double level : {0.0, 1.0, 2.0, 3.0, 199'999.0, std::nan("")}) {
     Buffer<std::uint64_t> memory;
-    std::uint32_t leaf = 0;
-    walker.find_leaves(walker.encode_row(&level, memory), 1, walker.all_trees(), &leaf);
-    EXPECT_EQ(leaf, model->trees[0].find_leaf(&level));
+    const WalkCells cells = walker.encode_row(&level, memory);
+    const Tree& tree = model->trees[1];
+    std::vector<std::uint32_t> positions(tree.nodes.size());
+    std::iota(positions.begin(), positions.end(), walker.roots[1]);
+    walker.descend(cells, std::vector<std::uint32_t>(positions.size(), 0), positions.data());
+    for (std::uint32_t start = 0; start < positions.size(); ++start)
+      ASSERT_EQ(positions[start] - walker.roots[1], tree.find_leaf(&level, start));
   }
+}
+
+TEST(Predictor, SubsetsOfOneLevelTakeNoRoom) {
+  const auto model = RandomModels({.numbers = 0, .categories = 1, .levels = 2, .leaves = 4000}, 1).model();
+  model->schema.features[0].levels.resize(5000);
+  Executor executor(1);
+  const Walker walker(*model, model->trees, executor);
+  EXPECT_FALSE(walker.has_detours);
+  EXPECT_LT(walker.bits.bytes(), 4000);
 }
 
 TEST(Predictor, ManyThreadsMayShareOneThatIsNotYetPacked) {
