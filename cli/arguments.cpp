@@ -37,6 +37,15 @@ std::vector<std::string> Arguments::texts(std::string_view name) const {
   return found == given_.end() ? std::vector<std::string>{} : found->second;
 }
 
+std::vector<std::string> Arguments::items(std::string_view name) const {
+  std::vector<std::string> all;
+  for (const std::string& joined : texts(name)) {
+    std::istringstream list(joined + ',');
+    for (std::string item; std::getline(list, item, ',');) all.emplace_back(trim(item));
+  }
+  return all;
+}
+
 std::optional<std::string> Arguments::text(std::string_view name) const {
   const std::vector<std::string> values = texts(name);
   return values.empty() ? std::nullopt : std::optional(values.back());
@@ -59,10 +68,7 @@ std::optional<double> Arguments::real(std::string_view name) const {
 
 std::vector<double> Arguments::reals(std::string_view name) const {
   std::vector<double> numbers;
-  for (const std::string& list : texts(name)) {
-    std::istringstream items(list + ',');
-    for (std::string item; std::getline(items, item, ',');) numbers.push_back(parse_real(name, item));
-  }
+  for (const std::string& item : items(name)) numbers.push_back(parse_real(name, item));
   return numbers;
 }
 

@@ -27,9 +27,10 @@ class Arguments {
   std::optional<std::string> text(std::string_view name) const;
   // Each value of a repeatable option, as typed.
   std::vector<std::string> texts(std::string_view name) const;
+  // The items of values such as "a,b", trimmed.
+  std::vector<std::string> items(std::string_view name) const;
   std::optional<std::uint32_t> whole(std::string_view name, std::uint32_t least = 0) const;
   std::optional<double> real(std::string_view name) const;
-  // From values such as "0.05,0.95".
   std::vector<double> reals(std::string_view name) const;
   std::optional<std::string> choice(std::string_view name, const std::vector<std::string>& words) const;
 

@@ -48,18 +48,18 @@ std::string option_help(const Option& option) {
   return label + wrapped(option.help, kHelpColumn);
 }
 
-std::string usage_line(const Command& command, const Options& options) {
-  std::string line = "Usage: hornbeam " + command.name;
+}  // namespace
+
+std::string synopsis(const Command& command, const Options& options) {
+  std::string line = "hornbeam " + command.name;
   for (const Option& option : options) {
     if (option.positional()) line += option.required ? " " + option.name : " [" + option.name + "]";
   }
   for (const Option& option : options) {
     if (!option.positional() && option.required) line += " " + option.name + " " + option.value;
   }
-  return line + " [options]\n";
+  return line;
 }
-
-}  // namespace
 
 std::string program_help() {
   std::string text =
@@ -78,7 +78,7 @@ std::string program_help() {
 
 std::string command_help(const Command& command) {
   const Options options = command.options();
-  std::string text = command.summary + ".\n\n" + usage_line(command, options);
+  std::string text = command.summary + ".\n\nUsage: " + synopsis(command, options) + " [options]\n";
   if (!command.details.empty()) text += "\n" + wrapped(command.details, 0);
   if (!command.examples.empty()) text += "\nExamples:\n";
   for (const std::string& example : command.examples) text += "  hornbeam " + example + "\n";

@@ -4,8 +4,10 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <map>
 
 #include "arguments.h"
+#include "help.h"
 #include "hornbeam/text.h"
 
 namespace hornbeam::cli {
@@ -36,15 +38,27 @@ std::vector<std::string> reversed_words(const Options& options, std::span<const 
   return joined;
 }
 
-std::string hint_for_flag(const std::string& flag, const Options& options) {
+// By spelling, or by the word that other programs use.
+std::string nearest_flag(const std::string& flag, const Options& options) {
+  static const std::map<std::string, std::string> kElsewhere{
+      {"--depth", "--max-depth"},   {"--mtry", "--max-features"}, {"--ntree", "--n-estimators"},
+      {"--seed", "--random-state"}, {"--threads", "--n-jobs"},    {"--trees", "--n-estimators"}};
+  std::vector<std::string> names;
+  for (const Option& option : options) names.push_back(option.name);
+  const auto known = kElsewhere.find(flag);
+  const bool is_ours = known != kElsewhere.end() && std::ranges::count(names, known->second) > 0;
+  return is_ours ? fmt::format(" Did you mean {}?", quote(known->second)) : did_you_mean(flag, names);
+}
+
+std::string hint_for_flag(const std::string& flag, const Command& command, const Options& options) {
+  std::string nearest = nearest_flag(flag, options);
+  if (!nearest.empty()) return nearest;
   std::vector<std::string> takers;
   for (const Command& other : commands()) {
     if (std::ranges::count(other.options(), flag, &Option::name) > 0) takers.push_back(other.name);
   }
   if (!takers.empty()) return fmt::format(" It belongs to {}.", quote_list(takers));
-  std::vector<std::string> names;
-  for (const Option& option : options) names.push_back(option.name);
-  return did_you_mean(flag, names);
+  return fmt::format(" 'hornbeam {} --help' lists its flags.", command.name);
 }
 
 void refuse_extras(const Command& command, const Options& options, std::vector<std::string> extras) {
@@ -52,13 +66,14 @@ void refuse_extras(const Command& command, const Options& options, std::vector<s
   for (const std::string& word : extras) {
     if (word.size() < 2 || !word.starts_with('-')) continue;
     const std::string flag = word.substr(0, word.find('='));
-    usage_error(
-        fmt::format("'{}' has no flag {}.{}", command.name, quote(flag), hint_for_flag(flag, options)));
+    usage_error(fmt::format("'{}' has no flag {}.{}", command.name, quote(flag),
+                            hint_for_flag(flag, command, options)));
   }
   if (extras.empty()) return;
-  usage_error(fmt::format(
-      "{} is one argument too many. Join a list with commas, and put quotes around a name with spaces.",
-      quote(extras.front())));
+  usage_error(
+      fmt::format("{} is one argument too many for '{}'. Join a list with commas, and put quotes around a "
+                  "name with spaces.",
+                  quote(extras.front()), synopsis(command, options)));
 }
 
 void collect(const Option& option, const CLI::Option& parsed, Arguments& arguments) {

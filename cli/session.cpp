@@ -121,8 +121,8 @@ void Session::save(const Model& model) {
   commit();
 }
 
-std::shared_ptr<const Model> read_model(const Session& session) {
-  const std::string path = *session.text("MODEL");
+std::shared_ptr<const Model> read_model(const Session& session, std::string_view name) {
+  const std::string path = *session.text(name);
   return std::make_shared<const Model>(load_model(path == "-" ? "/dev/stdin" : path, session.monitor()));
 }
 

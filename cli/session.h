@@ -70,7 +70,7 @@ class Session : public Arguments {
   std::optional<OutputFile> file_;
 };
 
-// The model that the argument MODEL names.
-std::shared_ptr<const Model> read_model(const Session& session);
+// The model that this argument or flag names.
+std::shared_ptr<const Model> read_model(const Session& session, std::string_view name = "MODEL");
 
 }  // namespace hornbeam::cli

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "cell_json.h"
 #include "hornbeam/error.h"
 #include "hornbeam/explain.h"
@@ -17,7 +19,7 @@ Options options() {
         data_argument("The rows to average over"),
         {.name = "--feature",
          .value = "COLUMN",
-         .help = "The feature to vary; give it twice for two.",
+         .help = "The feature to vary, or two joined by a comma.",
          .required = true,
          .repeatable = true},
         {"--grid-resolution", "N", "The most values of each feature. [default: 50, or 20 each for two]"},
@@ -135,6 +137,17 @@ std::vector<double> numbers_in(const Table& table, const std::string& name) {
   return numbers;
 }
 
+// A comma joins two names, unless it is part of a feature's own.
+std::vector<std::uint32_t> chosen_features(const Session& session, const Schema& schema) {
+  std::vector<std::string> names = session.texts("--feature");
+  if (names.size() == 1 && std::ranges::count(schema.features, names.front(), &Feature::name) == 0)
+    names = session.items("--feature");
+  std::vector<std::uint32_t> features;
+  features.reserve(names.size());
+  for (const std::string& name : names) features.push_back(find_feature(schema, name));
+  return features;
+}
+
 void run(Session& session) {
   session.check_output_ending(".csv");
   DependenceOptions how{.grid_resolution = session.whole("--grid-resolution", 2),
@@ -143,8 +156,7 @@ void run(Session& session) {
   Schema schema = predictor.model().schema;
   schema.exposure_column.reset();
   schema.weight = session.text("--weight");
-  std::vector<std::uint32_t> features;
-  for (const std::string& name : session.texts("--feature")) features.push_back(find_feature(schema, name));
+  const std::vector<std::uint32_t> features = chosen_features(session, schema);
   const CsvTable rows = read_rows(session, schema);
   const std::vector<double> weights =
       schema.weight ? numbers_in(rows.table, *schema.weight) : std::vector<double>();
@@ -172,7 +184,7 @@ const Registration kDependence({
         "predictions: the partial dependence. The values are the feature's quantiles in these rows, or its "
         "commonest levels.",
     .examples = {"dependence boost.hb test.csv --feature Age",
-                 "dependence boost.hb test.csv --feature Age --feature Home -o grid.csv",
+                 "dependence boost.hb test.csv --feature Age,Home -o grid.csv",
                  "dependence forest.hb few.csv --feature Income --individual"},
     .options = options,
     .run = run,

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <sstream>
-
 #include "hornbeam/text.h"
 #include "inputs.h"
 
@@ -41,21 +39,12 @@ void refuse_other_flags(const Session& session, const std::string& format) {
   }
 }
 
-std::vector<std::string> kept_columns(const Session& session) {
-  std::vector<std::string> names;
-  for (const std::string& joined : session.texts("--keep")) {
-    std::istringstream list(joined);
-    for (std::string name; std::getline(list, name, ',');) names.emplace_back(trim(name));
-  }
-  return names;
-}
-
 SqlOptions sql_options(const Session& session) {
   const SqlOptions defaults;
   return {.table = session.text("--table").value_or(defaults.table),
           .dialect = session.text("--dialect").value_or(defaults.dialect),
           .schema = session.text("--schema").value_or(defaults.schema),
-          .keep = kept_columns(session)};
+          .keep = session.items("--keep")};
 }
 
 std::string exported(const Session& session, const Model& model, const std::string& format) {

@@ -66,12 +66,12 @@ std::uint32_t leaf_of_row(Session& session, const Predictor& predictor, std::siz
 std::string one_tree(Session& session, const Predictor& predictor, TreeView view, const std::string& format) {
   const Model& model = predictor.model();
   const std::size_t trees = model.trees.size();
-  if (trees == 0) usage_error("the model is a constant, and has no tree to show.");
-  if (view.tree ? *view.tree >= trees : trees > 1) {
+  if (!view.tree && trees > 1) {
     usage_error(fmt::format("the model has {}. Choose one with --tree, from 0 to {}.", counted(trees, "tree"),
                             trees - 1));
   }
-  if (const auto row = session.whole("--row", 1))
+  // A tree that does not exist is left for the view to refuse.
+  if (const auto row = session.whole("--row", 1); row && view.tree.value_or(0) < trees)
     view.highlight_leaf = leaf_of_row(session, predictor, view.tree.value_or(0), *row);
   if (format == "rules") return to_rules(model, view);
   if (format == "svg") return to_svg(model, view);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "hornbeam/model_file.h"
 #include "hornbeam/split_text.h"
 #include "hornbeam/text.h"
 #include "inputs.h"
@@ -65,7 +64,8 @@ SplitTable for_node(Session& session) {
       usage_error(option.name + " cannot apply with --model, whose own settings are used.");
   }
   const std::uint32_t node = session.whole("--node").value_or(0);
-  const Model model = load_model(*session.text("--model"));
+  const auto saved = read_model(session, "--model");
+  const Model& model = *saved;
   const Labelled rows = read_labelled(session, model.schema, *session.text("DATA"));
   SplitTable table = split_table(rows.data, model, node, session.notices());
   session.report(fmt::format("Read {}.\n\n{}", terminal_safe(rows.description), describe_node(model, node)));

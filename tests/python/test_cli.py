@@ -222,6 +222,13 @@ def test_a_name_with_a_comma_is_one_column(run):
     assert json.loads(run("tree", "-", *flags, input=text).stdout)["features"][0]["name"] == "size [m], net"
 
 
+def test_dependence_takes_two_features_either_way(run, fit):
+    fit("tree", "y")
+    joined = run("dependence", "m.hb", "t.csv", "--feature", "x,g", "--json").stdout
+    assert json.loads(joined)["features"] == ["x", "g"]
+    assert joined == run("dependence", "m.hb", "t.csv", "--feature", "x", "--feature", "g", "--json").stdout
+
+
 def test_every_command_has_help_that_fits_a_terminal(run):
     commands = re.findall(r"^  ([a-z]+)  ", run("--help").stdout, re.MULTILINE)
     assert commands[:4] == ["tree", "bagging", "forest", "boost"]
