@@ -52,8 +52,9 @@ std::optional<double> as_single_precision(double threshold) {
   const double step = std::abs(
       static_cast<double>(std::nextafter(nearest, threshold < nearest ? -HUGE_VALF : HUGE_VALF)) - nearest);
   const bool at_a_change = std::abs(2 * std::abs(threshold - nearest) - step) < 1e-6 * step;
+  if (!at_a_change) return std::nullopt;
   const double decimal = round_to_digits(threshold, kReadableDigits + 2);
-  return at_a_change && std::abs(decimal - threshold) <= 2 * step ? std::optional(decimal) : std::nullopt;
+  return std::abs(decimal - threshold) <= 2 * step ? std::optional(decimal) : std::nullopt;
 }
 
 }  // namespace
@@ -135,21 +136,21 @@ std::string first_digits(double value, double resolution) {
 PrintedThreshold print_threshold(const Bound& bound, Rounding rounding) {
   const auto [threshold, margin, clearance] = bound;
   const double clean = without_noise(threshold, margin);
-  const bool is_short = round_to_digits(clean, kReadableDigits + 2) == clean;
-  if (rounding == Rounding::readable && !is_short) {
-    if (const auto decimal = as_single_precision(threshold); decimal && !(margin > 0)) {
+  PrintedThreshold whole{format_number(clean), clean > threshold};
+  if (rounding == Rounding::exact || round_to_digits(clean, kReadableDigits + 2) == clean) return whole;
+  if (!(margin > 0)) {
+    if (const auto decimal = as_single_precision(threshold))
       return {format_number(*decimal), *decimal > threshold};
-    }
-    const int whole_digits = std::abs(clean) < kLargestPlain ? magnitude(clean) + 1 : 0;
-    for (int digits = std::max(kReadableDigits, whole_digits); digits < kNoiselessDigits; ++digits) {
-      const double rounded = round_to_digits(threshold, digits);
-      // Well inside the gap, so that it cannot print as one of the two neighbouring values.
-      if (std::abs(rounded - threshold) < margin / 2) return {format_number(rounded)};
-    }
     const std::string start = first_digits(clean, clearance);
-    if (!(margin > 0) && start != format_number(clean)) return {start};
+    return {start, whole.strict && start == whole.text};
   }
-  return {format_number(clean), clean > threshold};
+  const int whole_digits = std::abs(clean) < kLargestPlain ? magnitude(clean) + 1 : 0;
+  for (int digits = std::max(kReadableDigits, whole_digits); digits < kNoiselessDigits; ++digits) {
+    const double rounded = round_to_digits(threshold, digits);
+    // Well inside the gap, so that it cannot print as one of the two neighbouring values.
+    if (std::abs(rounded - threshold) < margin / 2) return {format_number(rounded)};
+  }
+  return whole;
 }
 
 PrintedThreshold print_date_threshold(const Bound& bound, Rounding rounding) {
