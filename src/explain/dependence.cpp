@@ -189,15 +189,17 @@ PartialDependence partial_dependence(const Predictor& predictor, const Table& ta
   PartialDependence result = blank_result(model, bound, shares, features, how);
   Executor executor(options.n_jobs, options.monitor);
   const std::size_t points = result.average.size() / result.width;
-  if (!how.individual && has_grid_means(model, predictor.engine().walker(options), points)) {
-    average_by_leaves(model, predictor.engine().walker(options), bound, shares, result, executor);
-    return result;
+  const bool by_leaves = has_grid_means(model, predictor.engine().walker(options), points);
+  if (how.individual || !by_leaves) {
+    executor.begin_stage("Partial dependence", points);
+    executor.for_each(points, [&](std::size_t point, std::size_t) {
+      score_point(predictor, bound, shares, point, result, executor);
+      executor.advance();
+    });
   }
-  executor.begin_stage("Partial dependence", points);
-  executor.for_each(points, [&](std::size_t point, std::size_t) {
-    score_point(predictor, bound, shares, point, result, executor);
-    executor.advance();
-  });
+  // Also beside the rows' curves, so that asking for those changes no digit of the average.
+  if (by_leaves)
+    average_by_leaves(model, predictor.engine().walker(options), bound, shares, result, executor);
   return result;
 }
 

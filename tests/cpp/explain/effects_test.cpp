@@ -88,9 +88,14 @@ TEST(PartialDependence, TheAverageAloneIsThatOfTheRowsOwnCurvesOnAnyThreads) {
       const auto alone = partial_dependence(predictor, table, features, how, {.n_jobs = 3}).average;
       EXPECT_EQ(partial_dependence(predictor, table, features, how, {.n_jobs = 1}).average, alone);
       how.individual = true;
-      const auto of_curves = partial_dependence(predictor, table, features, how).average;
-      ASSERT_EQ(alone.size(), of_curves.size());
-      for (std::size_t i = 0; i < alone.size(); ++i) ASSERT_NEAR(alone[i], of_curves[i], 1e-12) << seed;
+      const auto both = partial_dependence(predictor, table, features, how);
+      EXPECT_EQ(both.average, alone);
+      for (std::size_t i = 0; i < alone.size(); ++i) {
+        double sum = 0;
+        for (std::size_t row = 0; row < weights.size(); ++row)
+          sum += weights[row] * both.individual[row * alone.size() + i];
+        ASSERT_NEAR(alone[i], sum / (299 * 150), 1e-12) << seed;
+      }
     }
   }
 }
