@@ -125,7 +125,7 @@ std::string curves_chart(const Model& model) {
                   boosted ? "More rounds help until the held-out loss turns upward."
                           : "More trees steady a forest, and never make it overfit."};
   if (all.size() == 1 && all.front().sample == Sample::training)
-    heading.subtitle = "Training loss falls with every round, even once the model overfits.";
+    heading.subtitle = "Training loss keeps falling, even once the model overfits.";
   Extent losses;
   std::size_t longest = 1;
   for (const Curve& curve : all) {

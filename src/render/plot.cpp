@@ -11,6 +11,7 @@ constexpr Font kLevelFont{12, kInk};
 constexpr Font kAxisFont{12, kInk};
 constexpr double kWidestLevel = 150;
 constexpr double kTickGap = 7;
+constexpr double kTickRow = 26;
 
 const Font& font_of(const Axis& axis) {
   return axis.scale.spacing == Spacing::levels ? kLevelFont : kTickFont;
@@ -21,12 +22,10 @@ const Font& font_of(const Axis& axis) {
 Plot::Plot(const Heading& heading, Axis x, Axis y, double area_height)
     : description_(heading.title + ". " + heading.subtitle), x_(std::move(x)), y_(std::move(y)) {
   const double top = heading.draw(canvas_, kWidth) + 12;
-  std::vector<Tick> ticks = y_.scale.ticks(std::max(2.0, area_height / 48));
+  y_.scale.levels = fit_apart(y_.scale.levels, kLevelFont, kWidestLevel);
+  const std::vector<Tick> ticks = y_.scale.ticks(std::max(2.0, area_height / 48));
   double tick_width = 0;
-  for (Tick& tick : ticks) {
-    tick.text = fit_to_width(tick.text, font_of(y_), kWidestLevel);
-    tick_width = std::max(tick_width, text_width(tick.text, font_of(y_)));
-  }
+  for (const Tick& tick : ticks) tick_width = std::max(tick_width, text_width(tick.text, font_of(y_)));
   const double left = kMargin + (y_.title.empty() ? 0 : 22) + tick_width + kTickGap;
   area_ = {left, top, kWidth - kMargin - 4 - left, area_height};
   draw_y_axis(ticks);
@@ -48,25 +47,44 @@ void Plot::draw_y_axis(const std::vector<Tick>& ticks) {
                        fit_to_width(y_.title, kAxisFont, area_.height + 16), kAxisFont);
 }
 
-void Plot::draw_x_axis() {
-  const bool levels = x_.scale.spacing == Spacing::levels;
-  const std::vector<Tick> ticks = x_.scale.ticks(area_.width / (x_.scale.spacing == Spacing::date ? 90 : 66));
-  const double slot =
-      levels ? std::max(44.0, area_.width / static_cast<double>(ticks.size()) - 5) : kWidestLevel;
+double Plot::draw_x_values() {
   double taken = 0;
-  for (const Tick& tick : ticks) {
+  for (const Tick& tick : x_.scale.ticks(area_.width / (x_.scale.spacing == Spacing::date ? 90 : 66))) {
     const double x = at({tick.value, 0}).x;
-    const std::string text = fit_to_width(tick.text, kTickFont, slot);
-    const double half = text_width(text, kTickFont) / 2;
-    if (!levels) canvas_.line({x, area_.y}, {x, area_.bottom() + 4}, {.stroke = kHairline});
+    const double half = text_width(tick.text, kTickFont) / 2;
+    canvas_.line({x, area_.y}, {x, area_.bottom() + 4}, {.stroke = kHairline});
     if (x - half < taken || x + half > kWidth - 2) continue;
-    canvas_.text({x, area_.bottom() + 14}, text, kTickFont, Anchor::middle);
+    canvas_.text({x, area_.bottom() + 14}, tick.text, kTickFont, Anchor::middle);
     taken = x + half + 4;
   }
+  return kTickRow;
+}
+
+// Upright where they do not fit side by side, so that every level is named.
+double Plot::draw_x_levels() {
+  const std::vector<std::string> names = fit_apart(x_.scale.levels, kTickFont, kWidestLevel);
+  double widest = 0;
+  for (const std::string& name : names) widest = std::max(widest, text_width(name, kTickFont));
+  const bool upright = (widest + 5) * static_cast<double>(names.size()) > area_.width;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const double x = at({static_cast<double>(i), 0}).x;
+    if (upright) {
+      const double middle = area_.bottom() + kTickGap + text_width(names[i], kTickFont) / 2;
+      canvas_.upright_text({x, middle}, names[i], kTickFont);
+    } else {
+      canvas_.text({x, area_.bottom() + 14}, names[i], kTickFont, Anchor::middle);
+    }
+  }
+  return upright ? widest + 2 * kTickGap : kTickRow;
+}
+
+void Plot::draw_x_axis() {
+  const double top =
+      area_.bottom() + (x_.scale.spacing == Spacing::levels ? draw_x_levels() : draw_x_values());
   canvas_.line({area_.x, area_.bottom()}, {area_.right(), area_.bottom()}, {.stroke = kFaint});
   const Label title = wrap(x_.title, kAxisFont, area_.width);
-  canvas_.label({area_.x + area_.width / 2, area_.bottom() + 26}, title, Anchor::middle);
-  height_ = area_.bottom() + 26 + title.height() + kMargin - 4;
+  canvas_.label({area_.x + area_.width / 2, top}, title, Anchor::middle);
+  height_ = top + title.height() + kMargin - 4;
 }
 
 Point Plot::at(Point values) const {

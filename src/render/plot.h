@@ -48,6 +48,9 @@ class Plot {
   std::vector<Point> places(std::span<const Point> values) const;
   void draw_y_axis(const std::vector<Tick>& ticks);
   void draw_x_axis();
+  // Each returns the height that it took.
+  double draw_x_values();
+  double draw_x_levels();
 
   Canvas canvas_;
   std::string description_;

@@ -94,6 +94,21 @@ std::vector<std::string> break_lines(std::string_view text, const Font& font, do
   return lines;
 }
 
+// The start of the word in which the text parts from all the others, or of that word's last few characters.
+std::size_t telling_start(const std::string& text, const std::vector<std::string>& texts) {
+  constexpr std::size_t kLongestLead = 8;
+  std::size_t shared = 0;
+  for (const std::string& other : texts) {
+    const auto same = static_cast<std::size_t>(std::ranges::mismatch(text, other).in1 - text.begin());
+    if (&other != &text) shared = std::max(shared, std::min(same, text.size() - 1));
+  }
+  const std::size_t joint = text.find_last_of(" _", shared);
+  if (joint != std::string::npos && shared - joint <= kLongestLead) return joint + 1;
+  shared -= std::min(shared, kLongestLead / 2);
+  while (shared > 0 && (static_cast<unsigned char>(text[shared]) & 0xC0U) == 0x80) --shared;
+  return shared;
+}
+
 Font in_bold(Font font) {
   font.bold = true;
   return font;
@@ -123,6 +138,19 @@ double widest_word(std::string_view text, const Font& font) {
 std::string fit_to_width(std::string_view text, const Font& font, double width) {
   if (fitting_length(text, font, width) == text.size()) return std::string(text);
   return std::string(text.substr(0, fitting_length(text, font, width - font.size))) + "…";
+}
+
+std::vector<std::string> fit_apart(const std::vector<std::string>& texts, const Font& font, double width) {
+  std::vector<std::string> fitted;
+  fitted.reserve(texts.size());
+  for (const std::string& text : texts) fitted.push_back(fit_to_width(text, font, width));
+  const std::vector<std::string> starts = fitted;
+  for (std::size_t i = 0; i < texts.size(); ++i) {
+    if (starts[i] == texts[i] || std::ranges::count(starts, starts[i]) == 1) continue;
+    const std::string end = fit_to_width(texts[i].substr(telling_start(texts[i], texts)), font, 0.65 * width);
+    fitted[i] = fit_to_width(texts[i], font, width - text_width(end, font)) + end;
+  }
+  return fitted;
 }
 
 double Label::width() const {

@@ -30,6 +30,9 @@ double widest_word(std::string_view text, const Font& font);
 // Cut short with an ellipsis, if need be.
 std::string fit_to_width(std::string_view text, const Font& font, double width);
 
+// The same for texts that must be told apart: where two start alike, the ellipsis takes the middle.
+std::vector<std::string> fit_apart(const std::vector<std::string>& texts, const Font& font, double width);
+
 // Lines of text that are placed as one.
 struct Label {
   struct Line {

@@ -239,6 +239,17 @@ def test_scarce_colours_go_to_the_classes_that_move():
     assert "rare" in texts(hb.chart(hb.TreeClassifier(prune="none").fit(X, y), "dependence", X, y, "q"))
 
 
+@pytest.mark.parametrize(
+    "stem", ["Administrative and secretarial occupations, group ", "事務および秘書の職業の分類番号"]
+)
+def test_long_levels_that_start_alike_stay_apart_on_either_axis(stem):
+    X = pd.DataFrame({"job": np.repeat([f"{stem}{i}" for i in range(12)], 5), "x": np.arange(60.0)})
+    tree = hb.TreeRegressor().fit(X, X.index)
+    for features in (["job"], ["job", "x"]):
+        shown = [text for text in texts(hb.chart(tree, "dependence", X, X.index, features)) if "…" in text]
+        assert len(set(shown)) == 12 and all(text[0] == stem[0] for text in shown)
+
+
 def test_the_boundary_lies_at_the_threshold():
     X = pd.DataFrame({"p": [0, 2, 4, 10], "q": [0, 1, 0, 1]})
     y = ["a", "a", "b", "b"]
