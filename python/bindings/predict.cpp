@@ -1,5 +1,6 @@
 // Scoring. Python allocates the results, because NumPy's allocator asks for huge pages and clears nothing.
 #include "hornbeam/evaluate.h"
+#include "hornbeam/sparse_rows.h"
 
 #include "bindings.h"
 #include "cells.h"
@@ -27,11 +28,8 @@ class RowScorer {
         array_type_(result.type()),
         copy_result_(result.attr("copy")),
         result_(result, true),
-        row_(schema().features.size()) {
-    const auto is_number = [](const Feature& feature) { return feature.kind == ColumnKind::number; };
-    applies_ = !schema().exposure_column && schema().missing_texts.empty() &&
-               std::ranges::all_of(schema().features, is_number);
-  }
+        row_(schema().features.size()),
+        applies_(takes_bare_numbers(schema())) {}
 
   // Both give None where X must go the general way.
   nb::object prediction(nb::handle X) { return score(X) ? copy_result_() : nb::none(); }
@@ -85,8 +83,20 @@ class RowScorer {
   nb::object copy_result_;
   Buffer result_;
   std::vector<double> row_;
-  bool applies_ = false;
+  bool applies_;
 };
+
+bool try_predict_sparse(const Predictor& held, std::size_t width, const Vector<std::int32_t>& starts,
+                        const Vector<std::int32_t>& columns, const Vector<double>& values,
+                        const Out<double>& out, const JobSettings& job) {
+  const SparseRows rows{width,
+                        {starts.data(), starts.size()},
+                        {columns.data(), columns.size()},
+                        {values.data(), values.size()}};
+  return run_job(job, [&](const PredictOptions& options) {
+    return try_predict(held, rows, {out.data(), out.size()}, options);
+  });
+}
 
 // Where the target is constant, scikit-learn gives 1 for an exact prediction and 0 for any other.
 double r2_of(const Predictor& held, const Dataset& data, const JobSettings& job) {
@@ -108,6 +118,8 @@ const Bindings kBindings([](nb::module_& module) {
   def("predict_raw", &score_into<double, &Predictor::predict_raw>);
   def("predict_class", &score_into<std::int32_t, &Predictor::predict_class>);
   def("apply", &score_into<std::int32_t, &Predictor::apply>);
+  module.def("try_predict_sparse", &try_predict_sparse, "model"_a, "width"_a, "starts"_a, "columns"_a,
+             "values"_a, "out"_a.noconvert(), "job"_a);
   module.def("r2", &r2_of, "model"_a, "data"_a, "job"_a);
 
   nb::class_<RowScorer>(module, "RowScorer")
