@@ -26,6 +26,12 @@ void add_entry(BinnedFeature& feature, std::size_t row, std::uint16_t bin) {
   feature.entry_bins.push_back(static_cast<std::uint8_t>(bin));
 }
 
+// A bundle has no place for the common bin.
+std::uint32_t place_of(const BinnedFeature& feature, std::uint32_t bin) {
+  if (!feature.bundled) return feature.offset + bin;
+  return feature.offset + (bin > feature.bins.common_bin ? bin - 1 : bin) * Bundle::kLanes;
+}
+
 // False where the column is not stored sparsely, or where its zeros would need entries too.
 bool copy_entries(const BoundTable& part, std::size_t first_row, const Binner& binner,
                   BinnedFeature& feature) {
@@ -87,6 +93,7 @@ BinnedTable::BinnedTable(std::span<const BoundTable> parts, std::vector<FeatureB
   bin_dense_features(parts, executor);
   bin_sparse_features(parts, executor);
   drop_constant_features(cluster);
+  choose_bundled();
   pair_features();
   lay_out_histogram();
   copy_bytes_by_row(executor);
@@ -168,6 +175,15 @@ void BinnedTable::drop_constant_features(Collective* cluster) {
   std::erase_if(features_, [](const BinnedFeature& feature) { return feature.used_bins() == 1; });
 }
 
+// Features with as many bins come together, so that few of a bundle's places are idle.
+void BinnedTable::choose_bundled() {
+  for (BinnedFeature& feature : features_)
+    feature.bundled = feature.storage == BinStorage::entries && !feature.categorical && !feature.has_missing;
+  if (std::ranges::none_of(features_, &BinnedFeature::bundled)) return;
+  std::ranges::stable_sort(
+      features_, {}, [](const BinnedFeature& feature) { return feature.bundled ? feature.bins.count : 0; });
+}
+
 // The feature with most bins takes the one with fewest, if they fit a byte, and moves it to its side.
 void BinnedTable::pair_features() {
   std::vector<std::size_t> by_size;
@@ -195,13 +211,34 @@ void BinnedTable::pair_features() {
 }
 
 void BinnedTable::lay_out_histogram() {
+  std::size_t plain = 0;
   for (BinnedFeature& feature : features_) {
-    feature.offset = static_cast<std::uint32_t>(histogram_width_);
     feature.width = (feature.used_bins() + kBinAlignment - 1) / kBinAlignment * kBinAlignment;
+    if (feature.bundled) continue;
+    feature.offset = static_cast<std::uint32_t>(histogram_width_);
     histogram_width_ += feature.width;
     updates_per_row_ += feature.storage == BinStorage::words ? 2 : 0;
+    ++plain;
   }
   updates_per_row_ += row_layout_.size();
+  lay_out_bundles(plain);
+}
+
+void BinnedTable::lay_out_bundles(std::size_t first_feature) {
+  for (; first_feature < features_.size(); first_feature += Bundle::kWholeNode) {
+    const auto members = std::span(features_).subspan(
+        first_feature, std::min<std::size_t>(Bundle::kWholeNode, features_.size() - first_feature));
+    Bundle bundle{.first_feature = static_cast<std::uint32_t>(first_feature),
+                  .features = static_cast<std::uint32_t>(members.size()),
+                  .offset = static_cast<std::uint32_t>(histogram_width_),
+                  .width = (members.back().bins.count - 1) * Bundle::kLanes};
+    for (std::uint32_t lane = 0; lane < members.size(); ++lane) {
+      members[lane].offset = bundle.offset + lane;
+      bundle.common_bins[lane] = static_cast<std::uint8_t>(members[lane].bins.common_bin);
+    }
+    histogram_width_ += bundle.width;
+    bundles_.push_back(bundle);
+  }
 }
 
 void BinnedTable::copy_bytes_by_row(Executor& executor) {
@@ -226,7 +263,7 @@ void BinnedTable::list_entries_by_row() {
   const auto each_entry = [&](const auto& take) {
     for (const BinnedFeature& feature : features_) {
       for (std::size_t i = 0; i < feature.entry_rows.size() && feature.entry_rows[i] < training_rows_; ++i) {
-        take(feature.entry_rows[i], feature.offset + feature.entry_bins[i]);
+        take(feature.entry_rows[i], place_of(feature, feature.entry_bins[i]));
       }
     }
   };

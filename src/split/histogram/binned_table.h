@@ -2,6 +2,7 @@
 // dividing rows. The training rows come first; validation rows follow, by column only.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -27,8 +28,9 @@ struct BinnedFeature {
   bool categorical = false;
   bool many_levels = false;
   bool has_missing = false;  // among the training rows
+  bool bundled = false;
   BinStorage storage = BinStorage::bytes;
-  std::uint32_t offset = 0;  // of its first bin in a histogram
+  std::uint32_t offset = 0;  // of its first bin in a histogram, or of its first cut in a bundle
   std::uint32_t width = 0;
 
   std::uint8_t* column = nullptr;         // null where the entries are few
@@ -45,6 +47,21 @@ struct RowByte {
   const BinnedFeature* high = nullptr;  // null, or the feature after `low`
 };
 
+// A sparse table has thousands of features with two or three bins, which would each fill a fraction of a
+// vector. So numbers that are stored as entries, and never missing, lie side by side in a histogram: a lane
+// for each feature, and a vector for each cut.
+struct Bundle {
+  static constexpr std::uint32_t kLanes = kBinAlignment;
+  static constexpr std::uint32_t kWholeNode =
+      kLanes - 1;  // this lane has no feature, and gives the node's sums
+
+  std::uint32_t first_feature = 0;  // position among the table's features
+  std::uint32_t features = 0;
+  std::uint32_t offset = 0;  // in a histogram
+  std::uint32_t width = 0;
+  std::array<std::uint8_t, kLanes> common_bins{};
+};
+
 class BinnedTable {
  public:
   // `parts` are the training table and perhaps a validation table.
@@ -52,8 +69,12 @@ class BinnedTable {
               Executor& executor);
 
   std::size_t rows() const { return rows_; }
-  // Only those that can be split.
+  // Only those that can be split. The bundled ones come last.
   std::span<const BinnedFeature> features() const { return features_; }
+  std::span<const Bundle> bundles() const { return bundles_; }
+  std::size_t plain_features() const {
+    return bundles_.empty() ? features_.size() : bundles_[0].first_feature;
+  }
   std::size_t histogram_width() const { return histogram_width_; }
 
   std::span<const RowByte> row_layout() const { return row_layout_; }
@@ -71,14 +92,17 @@ class BinnedTable {
   void bin_dense_features(std::span<const BoundTable> parts, Executor& executor);
   void bin_sparse_features(std::span<const BoundTable> parts, Executor& executor);
   void drop_constant_features(Collective* cluster);
+  void choose_bundled();
   void pair_features();
   void lay_out_histogram();
+  void lay_out_bundles(std::size_t first_feature);
   void copy_bytes_by_row(Executor& executor);
   void list_entries_by_row();
 
   std::size_t training_rows_;
   std::size_t rows_ = 0;
   std::vector<BinnedFeature> features_;
+  std::vector<Bundle> bundles_;
   std::size_t histogram_width_ = 0;
   std::size_t updates_per_row_ = 0;
   Buffer<std::uint8_t> columns_;

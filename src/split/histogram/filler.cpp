@@ -34,25 +34,75 @@ HWY_INLINE hn::Vec<Sums> take_running_sums(std::uint64_t* packed, hn::Vec<Cells>
   return hn::BitCast(Sums(), running);
 }
 
-// Moves one feature's sums of cells into its planes.
-void drain(std::uint64_t* HWY_RESTRICT packed, std::size_t width, bool first,
-           std::int32_t* HWY_RESTRICT planes) {
+// Unpacks two vectors of cells into one place in each of the three planes.
+HWY_INLINE void put_in_planes(hn::Vec<Sums> a, hn::Vec<Sums> b, std::size_t width, bool first,
+                              std::int32_t* HWY_RESTRICT planes) {
   constexpr Sums d;
   constexpr hn::RebindToUnsigned<Sums> du;
   constexpr int kHessianBits = kResidualShift - kHessianShift;
   const auto put = [&](hn::Vec<Sums> sums, std::int32_t* at)
                        HWY_ATTR { hn::Store(first ? sums : hn::Add(sums, hn::Load(d, at)), d, at); };
+  const auto low = hn::ConcatEven(d, b, a);
+  const auto high = hn::ConcatOdd(d, b, a);
+  const auto middle = hn::Or(hn::BitCast(d, hn::ShiftRight<kHessianShift>(hn::BitCast(du, low))),
+                             hn::ShiftLeft<32 - kHessianShift>(high));
+  put(hn::ShiftRight<kResidualShift - 32>(high), planes);
+  put(hn::And(middle, hn::Set(d, (1 << kHessianBits) - 1)), planes + width);
+  put(hn::And(low, hn::Set(d, kRowsPerBlock)), planes + 2 * width);
+}
+
+// Moves one feature's sums of cells into its planes.
+void drain(std::uint64_t* HWY_RESTRICT packed, std::size_t width, bool first,
+           std::int32_t* HWY_RESTRICT planes) {
   auto carry = hn::Zero(Cells());
-  for (std::size_t bin = 0; bin < width; bin += hn::Lanes(d)) {
+  for (std::size_t bin = 0; bin < width; bin += hn::Lanes(Sums())) {
     const auto a = take_running_sums(packed + bin, carry);
     const auto b = take_running_sums(packed + bin + hn::Lanes(Cells()), carry);
-    const auto low = hn::ConcatEven(d, b, a);
-    const auto high = hn::ConcatOdd(d, b, a);
-    const auto middle = hn::Or(hn::BitCast(d, hn::ShiftRight<kHessianShift>(hn::BitCast(du, low))),
-                               hn::ShiftLeft<32 - kHessianShift>(high));
-    put(hn::ShiftRight<kResidualShift - 32>(high), planes + bin);
-    put(hn::And(middle, hn::Set(d, (1 << kHessianBits) - 1)), planes + width + bin);
-    put(hn::And(low, hn::Set(d, kRowsPerBlock)), planes + 2 * width + bin);
+    put_in_planes(a, b, width, first, planes + bin);
+  }
+}
+
+// Takes the sums of some of a bundle's lanes out of `packed`, cut by cut. A cut above the common bin has on
+// its left all but the bins above it.
+class LaneSums {
+ public:
+  HWY_INLINE LaneSums(const Bundle& bundle, std::size_t lane, std::uint64_t* packed, std::uint64_t total)
+      : packed_(packed + lane),
+        common_(hn::PromoteTo(d, hn::LoadU(hn::Rebind<std::uint8_t, Cells>(), &bundle.common_bins[lane]))),
+        in_common_(hn::Set(d, total)) {
+    for (std::size_t i = 0; i < bundle.width; i += Bundle::kLanes)
+      in_common_ = hn::Sub(in_common_, hn::Load(d, packed_ + i));
+  }
+
+  HWY_INLINE hn::Vec<Sums> take(std::size_t cut) {
+    const auto own = hn::Load(d, packed_ + cut * Bundle::kLanes);
+    hn::Store(hn::Zero(d), d, packed_ + cut * Bundle::kLanes);
+    const auto left = hn::Add(before_, hn::IfThenElse(hn::Lt(hn::Set(d, cut), common_), own, in_common_));
+    before_ = hn::Add(before_, own);
+    return hn::BitCast(Sums(), left);
+  }
+
+ private:
+  static constexpr Cells d{};
+  std::uint64_t* packed_;
+  hn::Vec<Cells> common_;
+  hn::Vec<Cells> in_common_;
+  hn::Vec<Cells> before_ = hn::Zero(d);
+};
+
+// `total` is the sum of all of the block's cells. `packed` and `planes` start at the first bundle.
+void drain_bundles(std::span<const Bundle> bundles, std::uint64_t* HWY_RESTRICT packed, std::uint64_t total,
+                   bool first, std::int32_t* HWY_RESTRICT planes) {
+  for (const Bundle& bundle : bundles) {
+    const std::size_t width = bundle.width;
+    for (std::size_t lane = 0; lane < Bundle::kLanes; lane += hn::Lanes(Sums())) {
+      LaneSums a(bundle, lane, packed, total);
+      LaneSums b(bundle, lane + hn::Lanes(Cells()), packed, total);
+      for (std::size_t cut = 0; cut < width / Bundle::kLanes; ++cut)
+        put_in_planes(a.take(cut), b.take(cut), width, first, planes + cut * Bundle::kLanes + lane);
+    }
+    packed += width;
+    planes += kPlanes * width;
   }
 }
 
@@ -98,6 +148,7 @@ namespace hornbeam {
 namespace {
 
 HWY_EXPORT(drain);
+HWY_EXPORT(drain_bundles);
 HWY_EXPORT(separate);
 HWY_EXPORT(add_all);
 HWY_EXPORT(subtract);
@@ -144,15 +195,34 @@ std::vector<std::span<const RowByte>> plan_passes(std::span<const RowByte> layou
 
 }  // namespace
 
-Filler::Filler(const BinnedTable& table, const FeatureSlice& slice) : table_(table), slice_(slice) {
+HistogramSlice::HistogramSlice(const BinnedTable& table, IndexRange range) {
+  const std::size_t plain_features = table.plain_features();
+  const auto first_bin_of = [&](std::size_t item) -> std::size_t {
+    if (item < plain_features) return table.features()[item].offset;
+    item -= plain_features;
+    return item < table.bundles().size() ? table.bundles()[item].offset : table.histogram_width();
+  };
+  const std::size_t middle = std::clamp(plain_features, range.begin, range.end);
+  if (middle > range.begin)
+    plain = {table.features().subspan(range.begin, middle - range.begin), range.begin};
+  if (middle < range.end) bundles = table.bundles().subspan(middle - plain_features, range.end - middle);
+  first_bin = first_bin_of(range.begin);
+  bins = first_bin_of(range.end) - first_bin;
+}
+
+HistogramSlice HistogramSlice::whole(const BinnedTable& table) {
+  return {table, {0, table.plain_features() + table.bundles().size()}};
+}
+
+Filler::Filler(const BinnedTable& table, const HistogramSlice& slice) : table_(table), slice_(slice) {
   std::size_t room = (kMostBytesPerPass + 2) * kByteStride;
-  for (const BinnedFeature& feature : slice.features) {
+  for (const BinnedFeature& feature : slice.plain.features) {
     if (feature.storage == BinStorage::words) word_features_.push_back(&feature);
     if (feature.storage == BinStorage::entries) entry_features_.push_back(&feature);
     room = std::max<std::size_t>(room, feature.width);
   }
-  byte_passes_ = plan_passes(table.row_layout(), slice);
-  packed_ = Buffer<std::uint64_t>(entry_features_.empty() ? room : std::max(room, slice.bins() + 1));
+  byte_passes_ = plan_passes(table.row_layout(), slice.plain);
+  packed_ = Buffer<std::uint64_t>(has_entries() ? std::max(room, slice.bins + 1) : room);
   std::ranges::fill(packed_.span(), 0);
 }
 
@@ -162,14 +232,14 @@ void Filler::fill(std::span<const std::uint32_t> rows, const std::uint64_t* cell
                       begin == 0};
     for (const auto& pass : byte_passes_) add_bytes(block, pass);
     for (const BinnedFeature* feature : word_features_) add_words(block, *feature);
-    if (!entry_features_.empty()) add_entries(block);
+    if (has_entries()) add_entries(block);
   }
 }
 
 void Filler::drain_into(const Block& block, const BinnedFeature& feature, std::uint64_t* packed) const {
-  if (slice_.holds(&feature)) {
+  if (slice_.plain.holds(&feature)) {
     HWY_DYNAMIC_DISPATCH(drain)(packed, feature.width, block.first,
-                                block.histogram + slice_.start_of(feature));
+                                block.histogram + slice_.plain.start_of(feature));
   } else {
     std::fill_n(packed, feature.width, 0);
   }
@@ -204,8 +274,8 @@ void Filler::add_words(const Block& block, const BinnedFeature& feature) {
 
 // A feature's common bin gets whatever its other bins did not. Entries outside the slice go to a spare bin.
 void Filler::add_entries(const Block& block) {
-  const std::size_t first_bin = slice_.first_bin();
-  const std::size_t spare = slice_.bins();
+  const std::size_t first_bin = slice_.first_bin;
+  const std::size_t spare = slice_.bins;
   std::uint64_t* packed = packed_.data();
   std::uint64_t total = 0;
   for (const std::uint32_t row : block.rows) {
@@ -220,6 +290,9 @@ void Filler::add_entries(const Block& block) {
         total - std::accumulate(bins, bins + feature->used_bins(), std::uint64_t{0});
     drain_into(block, *feature, bins);
   }
+  if (slice_.bundles.empty()) return;
+  HWY_DYNAMIC_DISPATCH(drain_bundles)(slice_.bundles, packed + (slice_.bundles[0].offset - first_bin), total,
+                                      block.first, block.histogram + slice_.start_of_bundles());
 }
 
 void add_histograms(std::span<const std::int32_t* const> terms, std::size_t start,

@@ -4,20 +4,22 @@
 #include <numeric>
 
 #include "base/random.h"
+#include "split/histogram/bundle_search.h"
 
 namespace hornbeam {
 namespace {
 
-FeatureSlice slice_for(const Member& member, const BinnedTable& table, bool by_rows) {
+HistogramSlice slice_for(const Member& member, const BinnedTable& table, bool by_rows) {
   // In bins: scanning a feature has a fixed cost, levels must be sorted, and filling it costs by the row.
   const std::size_t fill_cost = by_rows ? 0 : table.rows() / 32;
-  const auto cost = [&](std::size_t index) {
+  const std::size_t plain = table.plain_features();
+  const auto cost = [&](std::size_t index) -> std::size_t {
+    if (index >= plain) return table.bundles()[index - plain].width + fill_cost / 16;
     const BinnedFeature& feature = table.features()[index];
     return 64 + feature.width * (feature.categorical ? 3 : 1) +
            (feature.storage == BinStorage::entries ? fill_cost / 16 : fill_cost);
   };
-  const IndexRange mine = divide_evenly(table.features().size(), member.team_size(), cost)[member.index()];
-  return {table.features().subspan(mine.begin, mine.size()), mine.begin};
+  return {table, divide_evenly(plain + table.bundles().size(), member.team_size(), cost)[member.index()]};
 }
 
 std::size_t widest(const BinnedTable& table) {
@@ -52,7 +54,7 @@ HistogramSearch::HistogramSearch(const BinnedTable& table, const HistogramSettin
       packed_(packed),
       member_(member),
       slice_(slice_for(member, table, settings.by_rows)),
-      filler_(table, settings.by_rows ? FeatureSlice{table.features()} : slice_),
+      filler_(table, settings.by_rows ? HistogramSlice::whole(table) : slice_),
       scratch_(widest(table)),
       layers_(settings.minimums.weight > 0 ? 2 : 1),
       report_size_(2 + widest(table) * sizeof(std::uint16_t) / sizeof(BinCandidate)) {}
@@ -131,7 +133,7 @@ void HistogramSearch::fill_by_rows(std::span<const FillJob> jobs) {
   const std::vector<const std::int32_t*> terms = member_.exchange_terms<std::int32_t>(count);
   for (std::size_t i = 0; i < jobs.size(); ++i) {
     for (std::size_t layer = 0; layer < layers_; ++layer) {
-      add_histograms(terms, (i * layers_ + layer) * whole + kPlanes * slice_.first_bin(),
+      add_histograms(terms, (i * layers_ + layer) * whole + kPlanes * slice_.first_bin,
                      {histogram_of(*jobs[i].filled) + layer * slice_.size(), slice_.size()});
     }
   }
@@ -152,17 +154,23 @@ void HistogramSearch::choose_features(std::uint64_t key) {
 BinCandidate HistogramSearch::scan(const BinNode& node, std::uint16_t* levels) {
   choose_features(node.key);
   const std::int32_t* histogram = histogram_of(node);
-  const BinQuery query{.histogram = histogram,
-                       .weights = layers_ == 2 ? histogram + slice_.size() : nullptr,
-                       .node = node.newton({}, settings_),
-                       .minimums = {settings_.minimums.rows, settings_.minimums.weight / weight_unit_},
-                       .level_rules = settings_.level_rules,
-                       .random_cut_share = settings_.random_cut_share,
-                       .chance_gain = node.scale.chance_gain,
-                       .key = node.key,
-                       .chosen = chosen_,
-                       .directions = settings_.directions};
-  return search_bins(slice_, query, scratch_, levels);
+  BinQuery query{.histogram = histogram,
+                 .weights = layers_ == 2 ? histogram + slice_.size() : nullptr,
+                 .node = node.newton({}, settings_),
+                 .minimums = {settings_.minimums.rows, settings_.minimums.weight / weight_unit_},
+                 .level_rules = settings_.level_rules,
+                 .random_cut_share = settings_.random_cut_share,
+                 .chance_gain = node.scale.chance_gain,
+                 .key = node.key,
+                 .chosen = chosen_,
+                 .directions = settings_.directions};
+  BinCandidate best;
+  if (!slice_.plain.features.empty()) best = search_bins(slice_.plain, query, scratch_, levels);
+  if (slice_.bundles.empty()) return best;
+  query.histogram += slice_.start_of_bundles();
+  if (query.weights != nullptr) query.weights += slice_.start_of_bundles();
+  search_bundles(table_, slice_.bundles, query, scratch_, best);
+  return best;
 }
 
 void HistogramSearch::agree_on_best() {

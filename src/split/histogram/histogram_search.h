@@ -95,7 +95,7 @@ class HistogramSearch {
   const HistogramSettings& settings_;
   const PackedRows& packed_;
   Member& member_;
-  FeatureSlice slice_;
+  HistogramSlice slice_;
   Filler filler_;
   BinScratch scratch_;
   std::size_t layers_;  // the histogram of cells, then perhaps one of weight cells
