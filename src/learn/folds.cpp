@@ -66,6 +66,10 @@ std::vector<Fold> folds_from_ids(std::span<const std::int64_t> ids) {
 std::vector<Fold> make_folds(const Targets& targets, Task task, std::uint32_t count, std::uint64_t seed) {
   const std::vector<std::uint32_t> order = dealing_order(targets, task, seed);
   if (order.size() < 2) return {};
+  // No default asks for more, and the defaults must work on the smallest of tables.
+  constexpr std::size_t kMostByDefault = 10;
+  if (count > std::max(order.size(), kMostByDefault))
+    fail(ErrorKind::usage, "cv is {}, but there are only {} rows to divide into folds", count, order.size());
   const std::size_t fold_count = std::min<std::size_t>(count, order.size());
   check_fold_size(fold_count, targets.rows());
   std::vector<std::int64_t> ids(targets.rows(), kInNoFold);

@@ -10,8 +10,9 @@
 
 namespace hornbeam {
 
-// Random folds of the rows that have any weight, stratified for classes. There are fewer than `count` where
-// there are fewer rows, and none for a single row. Both lists of a fold ascend.
+// Random folds of the rows that have any weight, stratified for classes. Both lists of a fold ascend.
+// Where the rows are fewer than `count`, up to ten folds become one for each row, and more are an error. A
+// single row has none.
 std::vector<Fold> make_folds(const Targets& targets, Task task, std::uint32_t count, std::uint64_t seed);
 
 // One such fold that tests a share of the rows: at least one, where there are two, and never all.
