@@ -2,10 +2,13 @@
 
 #include <hwy/contrib/sort/vqsort.h>
 
+#include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <tuple>
 
 #include "base/order_key.h"
 
@@ -13,13 +16,13 @@ namespace hornbeam {
 namespace {
 
 double median_of(const ValueOrder& order) {
-  constexpr double kRounding = 1e-12;
   const double half = order.total_weight / 2;
   double weight = 0;
   for (std::size_t place = 0; place + 1 < order.values.size(); ++place) {
     weight += order.weights[place];
-    if (weight > half * (1 + kRounding)) return order.values[place];
-    if (weight >= half * (1 - kRounding)) return std::midpoint(order.values[place], order.values[place + 1]);
+    if (weight > half * (1 + kWeightRounding)) return order.values[place];
+    if (weight >= half * (1 - kWeightRounding))
+      return std::midpoint(order.values[place], order.values[place + 1]);
   }
   return order.values.back();
 }
@@ -125,6 +128,63 @@ double SubsetCosts::cost(std::uint32_t subset) const {
   }
   const Sums below = before(median, subset);
   return cost_about(node_->values[median], all.weight, all.value, below.weight, below.value);
+}
+
+std::size_t SubsetCosts::tabulate_centres() {
+  const std::vector<double>& values = node_->values;
+  const Sums* all = &running_[values.size() * levels_];
+  about_.resize(values.size() * levels_);
+  std::size_t centres = 0;
+  for (std::size_t place = 0; place < values.size(); ++place) {
+    if (place > 0 && values[place] == values[place - 1]) continue;
+    const Sums* below = &running_[place * levels_];
+    for (std::size_t level = 0; level < levels_; ++level) {
+      about_[centres * levels_ + level] = cost_about(values[place], all[level].weight, all[level].value,
+                                                     below[level].weight, below[level].value);
+    }
+    ++centres;
+  }
+  return centres;
+}
+
+double SubsetCosts::cost_of_pair(std::size_t low, std::size_t high) const {
+  const double* about_low = &about_[low * levels_];
+  return std::transform_reduce(about_low, about_low + levels_, &about_[high * levels_], 0.0, std::plus(),
+                               [](double a, double b) { return std::min(a, b); });
+}
+
+// Given two centres, each level joins the one that costs it less, so only the centres need be searched.
+// A level's cost is convex, which makes the best
+// higher centre rise with the lower; so the answer for one lower centre divides the search for the others.
+std::uint32_t SubsetCosts::cheapest() {
+  struct Box {
+    std::size_t low, low_end, high, high_end;
+  };
+  const std::size_t centres = tabulate_centres();
+  const double tolerance = 1e-11 * node_->total_cost;
+  std::array<Box, 64> boxes;
+  boxes[0] = {0, centres, 0, centres};
+  Box best{};
+  double least = std::numeric_limits<double>::infinity();
+  for (std::size_t open = 1; open > 0;) {
+    const Box box = boxes[--open];
+    const std::size_t low = (box.low + box.low_end) / 2;
+    std::size_t partner = low;
+    double lowest = std::numeric_limits<double>::infinity();
+    for (std::size_t high = std::max(box.high, low); high < box.high_end; ++high) {
+      const double cost = cost_of_pair(low, high);
+      if (cost < lowest - tolerance) std::tie(lowest, partner) = std::pair(cost, high);
+    }
+    if (lowest < least - tolerance) std::tie(least, best.low, best.high) = std::tuple(lowest, low, partner);
+    if (low > box.low) boxes[open++] = {box.low, low, box.high, partner + 1};
+    if (low + 1 < box.low_end) boxes[open++] = {low + 1, box.low_end, partner, box.high_end};
+  }
+  std::uint32_t subset = 0;
+  for (std::size_t level = 0; level < levels_; ++level) {
+    if (about_[best.high * levels_ + level] < about_[best.low * levels_ + level] - tolerance)
+      subset |= 1U << level;
+  }
+  return subset;
 }
 
 }  // namespace hornbeam

@@ -10,6 +10,9 @@
 
 namespace hornbeam {
 
+// Sums of weights that differ by less than this share are equal.
+inline constexpr double kWeightRounding = 1e-12;
+
 // A node's rows by ascending value. Values are measured from the median, to keep their digits.
 struct ValueOrder {
   std::vector<double> values;
@@ -21,6 +24,21 @@ struct ValueOrder {
   double total_cost = 0;
 
   void assign(const NodeRows& rows);
+
+  // The weighted median of each group of the rows. `group_of` takes a row's position in the node.
+  template <class GroupOf>
+  std::vector<double> medians_by_group(std::size_t groups, const GroupOf& group_of) const {
+    std::vector<double> weight_to_go(groups, 0);
+    std::vector<double> medians(groups, 0);
+    for (std::size_t place = 0; place < values.size(); ++place)
+      weight_to_go[group_of(row_at[place])] += weights[place] * (0.5 - kWeightRounding);
+    for (std::size_t place = 0; place < values.size(); ++place) {
+      const std::size_t group = group_of(row_at[place]);
+      if (weight_to_go[group] > 0) medians[group] = values[place];
+      weight_to_go[group] -= weights[place];
+    }
+    return medians;
+  }
 };
 
 // The cost of every prefix of an arrangement of the node's rows. It deletes the rows, last first, from a
@@ -42,6 +60,9 @@ class SubsetCosts {
  public:
   void assign(const ValueOrder& node, const std::uint32_t* level_of_row, std::size_t levels);
   double cost(std::uint32_t subset) const;
+  // One side of the cheapest division of the levels, without trying them all. It may hold all levels or none
+  // where no division gains anything.
+  std::uint32_t cheapest();
 
  private:
   struct Sums {
@@ -49,10 +70,13 @@ class SubsetCosts {
     double value = 0;
   };
   Sums before(std::size_t place, std::uint32_t subset) const;
+  std::size_t tabulate_centres();
+  double cost_of_pair(std::size_t low, std::size_t high) const;
 
   const ValueOrder* node_ = nullptr;
   std::size_t levels_ = 0;
   std::vector<Sums> running_;  // [place][level]
+  std::vector<double> about_;  // [distinct value][level]: the level's cost about that value
 };
 
 }  // namespace hornbeam

@@ -34,14 +34,6 @@ struct Items {
   std::size_t size = 0;
 };
 
-// Adds the items, times `sign`, to one sum with a word for each plane.
-inline void add_items(const Items& items, int sign, std::vector<std::int64_t>& sum) {
-  for (std::size_t i = 0; i < items.size; ++i) {
-    sum[items.plane != nullptr ? items.plane[i] : 0] += sign * items.first[i];
-    if (items.second != nullptr) sum[1] += sign * items.second[i];
-  }
-}
-
 // One sum of tallies in a table of them that is stored plane by plane.
 struct TallySum {
   const std::int64_t* words = nullptr;

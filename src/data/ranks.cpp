@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "data/listing.h"
 #include "data/ranker.h"
 
 namespace hornbeam {
@@ -39,7 +40,7 @@ void read_together(const BoundTable& table, std::span<const std::uint32_t> featu
   }
 }
 
-std::size_t columns_read_together(const BoundTable& table, std::size_t threads) {
+std::size_t columns_read_together(const BoundTable& table, std::size_t threads, std::size_t most) {
   constexpr std::size_t kMostCells = 4 << 20;
   const auto is_strided = []<class Stored>(const Stored& cells) {
     if constexpr (std::is_same_v<Stored, Sparse>) {
@@ -51,26 +52,12 @@ std::size_t columns_read_together(const BoundTable& table, std::size_t threads) 
   const Cells* cells = table.schema().features.empty() ? nullptr : table.plain_cells(0);
   if (cells == nullptr || !std::visit(is_strided, *cells)) return 1;
   return std::clamp<std::size_t>(
-      std::min(kMostCells / table.rows(), table.schema().features.size() / threads / 2), 1, 8);
+      std::min(kMostCells / table.rows(), table.schema().features.size() / threads / 2), 1, most);
 }
 
 void forget_values(RankedColumn& column) {
   column.forgotten_values = column.rank_count();
   column.values = std::vector<double>();
-}
-
-void index_listings(RankedTable& table) {
-  std::vector<std::size_t>& starts = table.listing_starts;
-  starts.assign(table.rows + 1, 0);
-  for (const RankedColumn& column : table.columns) {
-    for (const std::uint32_t row : column.listed_rows) ++starts[row];
-  }
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  table.listing_columns.resize(starts.back());
-  for (std::uint32_t feature = 0; feature < table.columns.size(); ++feature) {
-    for (const std::uint32_t row : table.columns[feature].listed_rows)
-      table.listing_columns[--starts[row]] = feature;
-  }
 }
 
 }  // namespace
@@ -104,9 +91,9 @@ std::size_t RankedTable::bytes_per_row() const {
 }
 
 void for_each_column(const BoundTable& table, std::span<const std::uint32_t> features, Executor& executor,
-                     const ColumnUse& use) {
+                     const ColumnUse& use, std::size_t most_together) {
   const std::size_t rows = table.rows();
-  const std::size_t together = columns_read_together(table, executor.threads());
+  const std::size_t together = columns_read_together(table, executor.threads(), most_together);
   std::vector<Buffer<double>> buffers(executor.threads());
   executor.for_each((features.size() + together - 1) / together, [&](std::size_t task, std::size_t thread) {
     const auto some =
@@ -137,7 +124,7 @@ RankedTable rank_table(const BoundTable& table, Executor& executor, std::size_t 
                     }
                     executor.advance();
                   });
-  if (ranked.has_sparse_columns()) index_listings(ranked);
+  ranked.listed = ListedTable::of(ranked);
   return ranked;
 }
 

@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -17,6 +18,8 @@
 #include "data/bound_table.h"
 
 namespace hornbeam {
+
+class ListedTable;
 
 inline constexpr std::uint32_t kMissingRank = 0;
 
@@ -56,9 +59,7 @@ struct RankedTable {
   std::size_t rows = 0;
   std::vector<RankedColumn> columns;  // one for each feature of the schema
 
-  // With sparse columns: those that list row r are listing_columns[listing_starts[r], listing_starts[r + 1]).
-  std::vector<std::size_t> listing_starts;
-  std::vector<std::uint32_t> listing_columns;
+  std::shared_ptr<const ListedTable> listed;  // null unless many columns are mostly one value
 
   bool has_sparse_columns() const;
   std::size_t bytes_per_row() const;
@@ -76,9 +77,9 @@ inline constexpr std::size_t kKeepAllValues = std::numeric_limits<std::size_t>::
 RankedTable rank_table(const BoundTable& table, Executor& executor, std::size_t most_values = kKeepAllValues);
 
 // Calls use(feature, its cells, thread) for each of the features. Those that will be ranked as sparse columns
-// are not read.
+// are not read. A thread holds the cells of up to `most_together` columns.
 using ColumnUse = std::function<void(std::uint32_t, std::span<const double>, std::size_t)>;
 void for_each_column(const BoundTable& table, std::span<const std::uint32_t> features, Executor& executor,
-                     const ColumnUse& use);
+                     const ColumnUse& use, std::size_t most_together = 8);
 
 }  // namespace hornbeam

@@ -104,12 +104,15 @@ void place_late_thresholds(std::span<Tree> trees, RankedTable& table, const Boun
   }
   if (features.empty()) return;
   std::vector<std::vector<Node*>> waiting = waiting_nodes(trees, table);
+  constexpr std::size_t kMostTogether = 2;  // few columns at once, as the forest is in memory too
   for_each_column(
-      cells, features, executor, [&](std::uint32_t feature, std::span<const double> read, std::size_t) {
+      cells, features, executor,
+      [&](std::uint32_t feature, std::span<const double> read, std::size_t) {
         RankedColumn& column = table.columns[feature];
         const std::vector<double> values = values_by_rank(column, read);
         merge_ranks(column, table.rows, values, place_thresholds(std::move(waiting[feature]), values));
-      });
+      },
+      kMostTogether);
 }
 
 }  // namespace hornbeam

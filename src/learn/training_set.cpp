@@ -151,6 +151,7 @@ ExactSettings TrainingSet::settings(const Parameters& parameters) const {
   settings.multiway = parameters.splits == Splits::multiway;
   settings.oblique = parameters.splits == Splits::oblique;
   settings.gain_ratio = parameters.criterion == Criterion::gain_ratio;
+  settings.to_purity = parameters.learner == Learner::tree && parameters.prune == Prune::none;
   if (parameters.learner == Learner::tree) return settings;
   constexpr double kRegressionShare = 0.5;
   // Trees that choose among few features scatter more than the targets do. Averaging hides that, but it would

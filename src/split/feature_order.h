@@ -2,7 +2,6 @@
 // position; an ensemble draws them at random, so that no position is favoured.
 #pragma once
 
-#include <bit>
 #include <cstdint>
 #include <numeric>
 #include <optional>
@@ -10,48 +9,29 @@
 #include <vector>
 
 #include "base/random.h"
+#include "split/live_features.h"
+#include "split/wide_order.h"
 
 namespace hornbeam {
-
-// The features that may still split a node. One that is constant in a node is constant below it.
-class LiveFeatures {
- public:
-  void assign_all(std::size_t features) { words_.assign((features + 63) / 64, ~0ULL); }
-  bool contains(std::uint32_t feature) const { return (words_[feature / 64] >> feature % 64 & 1) != 0; }
-  void remove(std::uint32_t feature) { words_[feature / 64] &= ~(1ULL << feature % 64); }
-  void add(std::uint32_t feature) { words_[feature / 64] |= 1ULL << feature % 64; }
-  void keep_only(const LiveFeatures& others) {
-    for (std::size_t i = 0; i < words_.size(); ++i) words_[i] &= others.words_[i];
-  }
-
-  // The first live feature from this one on; past the last feature if there is none.
-  std::size_t first_from(std::size_t feature) const {
-    for (; feature / 64 < words_.size(); feature += 64 - feature % 64) {
-      const std::uint64_t rest = words_[feature / 64] >> feature % 64;
-      if (rest != 0) return feature + static_cast<std::size_t>(std::countr_zero(rest));
-    }
-    return feature;
-  }
-
- private:
-  std::vector<std::uint64_t> words_;
-};
 
 class FeatureOrder {
  public:
   FeatureOrder(std::size_t features, bool shuffled)
       : shuffled_(shuffled), features_(features), swaps_(features) {
+    if (shuffled && features > kMostForShuffling) wide_.emplace(features);
     std::iota(features_.begin(), features_.end(), 0);
   }
 
   // Undoes the last node's shuffle, so that an order depends on its key alone.
   void start(std::uint64_t key) {
+    if (wide_) wide_->start(key);
     while (shuffled_ && drawn_-- > 0) std::swap(features_[drawn_], features_[swaps_[drawn_]]);
     drawn_ = 0;
     random_ = Random(key);
   }
 
   std::optional<std::uint32_t> next(const LiveFeatures& live) {
+    if (wide_) return wide_->next(live);
     if (!shuffled_) drawn_ = live.first_from(drawn_);
     while (drawn_ < features_.size()) {
       if (shuffled_) {
@@ -65,7 +45,10 @@ class FeatureOrder {
   }
 
  private:
+  static constexpr std::size_t kMostForShuffling = 256;
+
   bool shuffled_;
+  std::optional<WideOrder> wide_;
   std::vector<std::uint32_t> features_;
   std::vector<std::uint32_t> swaps_;
   std::size_t drawn_ = 0;

@@ -27,6 +27,7 @@ OpenNode ExactSplitter::start(const NodeRows& rows, const Heritage* heritage) {
   } else {
     slot.heritage.live.assign_all(columns_.size());
     slot.heritage.bounds = {};
+    slot.heritage.listing = {};
   }
   return root;
 }

@@ -3,18 +3,20 @@
 
 #include <cstdint>
 #include <memory>
-#include <vector>
 
 #include "split/exact/candidate.h"
 #include "split/exact/columns.h"
-#include "split/exact/item_list.h"
 #include "split/exact/kernel.h"
+#include "split/exact/listed_search.h"
 #include "split/exact/multiway_search.h"
 #include "split/exact/prepared_node.h"
 #include "split/exact/subset_search.h"
 #include "split/exact/sweep.h"
 
 namespace hornbeam {
+
+// Up to so many classes, the vector formulas always pay.
+inline constexpr std::size_t kFewClasses = 32;
 
 class FeatureSearch {
  public:
@@ -23,9 +25,11 @@ class FeatureSearch {
         sweep_(*kernel_),
         subsets_(*kernel_, sweep_),
         branches_(*kernel_),
+        listed_(*kernel_),
         multiway_(multiway) {}
 
   Kernel& kernel() { return *kernel_; }
+  ListedSearch& listed() { return listed_; }
 
   // Replaces `best` if the feature's best split beats it. Returns false where the feature is constant.
   bool improve(const PreparedNode& node, Columns& columns, std::uint32_t feature, int direction,
@@ -37,16 +41,12 @@ class FeatureSearch {
                   const Bar& bar);
 
  private:
-  Cut search_sparse(const PreparedNode& node, const Columns& columns, const RankedColumn& column,
-                    const Bar& bar);
-
   std::unique_ptr<Kernel> kernel_;
   Sweep sweep_;
   SubsetSearch subsets_;
   MultiwaySearch branches_;
+  ListedSearch listed_;
   bool multiway_;
-  ItemList sparse_items_;
-  std::vector<std::int64_t> unlisted_sum_;
   Buffer<std::uint32_t> keys_;
   Buffer<std::uint32_t> positions_;  // 0, 1, 2, ...
 };

@@ -84,6 +84,8 @@ class VectorKernel final : public Kernel {
     return scan_tallies(node, groups, bar, gains_);
   }
 
+  const double* scanned_gains() const override { return gains_.data(); }
+
   Cut scan_listed(const Tallies& node, const ListedCuts& cuts, const Bar& bar) override {
     return scan(kReal, KnownCuts{node, cuts}, bar.minimums, bar.to_beat, gains_.room_for(cuts.size));
   }

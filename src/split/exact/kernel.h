@@ -71,6 +71,8 @@ class Kernel {
   virtual Cut search_items(const Tallies& node, const Items& items, const std::uint32_t* keys,
                            std::uint32_t key_count, const Bar& bar) = 0;
   virtual Cut scan_groups(const Tallies& node, const Groups& groups, const Bar& bar) = 0;
+  // After a scan without missing values: each cut's gain, or `Cut::kNone` where it is ruled out.
+  virtual const double* scanned_gains() const = 0;
   virtual Cut scan_listed(const Tallies& node, const ListedCuts& cuts, const Bar& bar) = 0;
 
   // Sums the node's tallies by rank. The result, valid until the next call, is the sum for rank 0.

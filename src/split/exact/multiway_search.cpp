@@ -7,38 +7,15 @@
 #include "data/ranks.h"
 
 namespace hornbeam {
-namespace {
-
-// The weighted median of each group of the node's rows. `group_of` takes a row's position.
-template <class GroupOf>
-std::vector<double> medians_by_group(const ValueOrder& sorted, std::size_t groups, const GroupOf& group_of) {
-  std::vector<double> weight_to_go(groups, 0);
-  std::vector<double> medians(groups, 0);
-  for (std::size_t place = 0; place < sorted.values.size(); ++place)
-    weight_to_go[group_of(sorted.row_at[place])] += sorted.weights[place] / 2;
-  for (std::size_t place = 0; place < sorted.values.size(); ++place) {
-    const std::size_t group = group_of(sorted.row_at[place]);
-    if (weight_to_go[group] > 0) medians[group] = sorted.values[place];
-    weight_to_go[group] -= sorted.weights[place];
-  }
-  return medians;
-}
-
-}  // namespace
 
 Cut MultiwaySearch::improve(const PreparedNode& node, const RankView& ranks, Candidate& best) {
-  const std::uint32_t* level_of_row = nullptr;
-  if (node.tallies.score == Score::absolute_error) {
-    level_of_row = levels_.label_rows(node, ranks);
-  } else {
-    levels_.tally(node, ranks);
-  }
+  levels_.find(node, ranks);
   if (levels_.size() < 2) return {.constant = true};
   if (levels_.size() > Node::kMaxChildren) return {};
   merges_missing_ = levels_.rank(0) == kMissingRank && levels_.size() > 2;
-  const double gain = std::max(
-      level_of_row != nullptr ? measure_by_medians(node, level_of_row) : measure_by_tallies(node.tallies),
-      node.tallies.noise_floor);
+  const double gain =
+      std::max(node.has_tallies() ? measure_by_tallies(node.tallies) : measure_by_medians(node),
+               node.tallies.noise_floor);
   const auto is_large_enough = [&](const Branch& branch) {
     return branch.rows >= node.minimums.rows && branch.weight >= node.minimums.weight;
   };
@@ -104,18 +81,19 @@ double MultiwaySearch::measure_by_tallies(const Tallies& node) {
 }
 
 // Missing values join the level whose median is nearest to theirs.
-double MultiwaySearch::measure_by_medians(const PreparedNode& node, const std::uint32_t* level_of_row) {
+double MultiwaySearch::measure_by_medians(const PreparedNode& node) {
+  const std::uint32_t* level_of_row = levels_.level_of_row();
   const ValueOrder& sorted = node.value_order;
   missing_level_ = 0;
   const auto branch_of_row = [&](std::uint32_t row) -> std::size_t {
     return level_of_row[row] == 0 ? missing_level_ : level_of_row[row];
   };
-  std::vector<double> medians = medians_by_group(sorted, levels_.size(), branch_of_row);
+  std::vector<double> medians = sorted.medians_by_group(levels_.size(), branch_of_row);
   if (merges_missing_) {
     const auto distance = [&](double median) { return std::abs(median - medians[0]); };
     missing_level_ = static_cast<std::size_t>(
         std::ranges::min_element(medians.begin() + 1, medians.end(), {}, distance) - medians.begin());
-    medians = medians_by_group(sorted, levels_.size(), branch_of_row);
+    medians = sorted.medians_by_group(levels_.size(), branch_of_row);
   }
   branches_.assign(levels_.size(), {});
   double gain = sorted.total_cost;

@@ -28,7 +28,7 @@ class MultiwaySearch {
   };
 
   double measure_by_tallies(const Tallies& node);
-  double measure_by_medians(const PreparedNode& node, const std::uint32_t* level_of_row);
+  double measure_by_medians(const PreparedNode& node);
   Branch branch_of(const Tallies& node, std::span<const std::size_t> levels);
   void join_missing(std::size_t level, const Branch& joined);
   void describe(double gain, Candidate& best) const;

@@ -6,13 +6,18 @@
 
 namespace hornbeam {
 
-void NodeLevels::tally(const PreparedNode& node, const RankView& ranks) {
-  by_rank_ = ranks.count <= 4 * node.rows.size + 48;
-  if (!by_rank_) {
-    const std::uint32_t* levels = label_rows(node, ranks);
-    sums_ = kernel_.sum_by_key(node.tallies, levels, static_cast<std::uint32_t>(size_));
+void NodeLevels::find(const PreparedNode& node, const RankView& ranks) {
+  by_rank_ = node.has_tallies() && ranks.count <= 4 * node.rows.size + 48;
+  if (by_rank_) {
+    tally_by_rank(node, ranks);
     return;
   }
+  label_rows(node, ranks);
+  if (node.has_tallies())
+    sums_ = kernel_.sum_by_key(node.tallies, level_of_row(), static_cast<std::uint32_t>(size_));
+}
+
+void NodeLevels::tally_by_rank(const PreparedNode& node, const RankView& ranks) {
   sums_ = kernel_.sum_by_rank(node.tallies, node.rows.ids, ranks);
   std::uint32_t* found = ranks_.room_for(ranks.count);
   const std::size_t planes = node.tallies.items.plane != nullptr ? node.tallies.planes : 1;
@@ -26,7 +31,7 @@ void NodeLevels::tally(const PreparedNode& node, const RankView& ranks) {
   size_ = size;
 }
 
-const std::uint32_t* NodeLevels::label_rows(const PreparedNode& node, const RankView& ranks) {
+void NodeLevels::label_rows(const PreparedNode& node, const RankView& ranks) {
   const std::size_t rows = node.rows.size;
   std::uint32_t* keys = keys_.room_for(rows);
   std::uint32_t* found = ranks_.room_for(rows + 1);
@@ -42,7 +47,6 @@ const std::uint32_t* NodeLevels::label_rows(const PreparedNode& node, const Rank
   for (std::uint32_t level = 0; level < size; ++level) level_of_rank_[found[level]] = level;
   for (std::size_t i = 0; i < rows; ++i) keys[i] = level_of_rank_[keys[i]];
   for (std::size_t level = 0; level < size; ++level) level_of_rank_[found[level]] = 0;
-  return keys;
 }
 
 }  // namespace hornbeam

@@ -15,10 +15,9 @@ class NodeLevels {
  public:
   explicit NodeLevels(Kernel& kernel) : kernel_(kernel) {}
 
-  // Finds the levels and their sums of tallies, which last until the kernel's next search.
-  void tally(const PreparedNode& node, const RankView& ranks);
-  // Finds the levels and the level of each row.
-  const std::uint32_t* label_rows(const PreparedNode& node, const RankView& ranks);
+  // Finds the levels and their sums of tallies, which last until the kernel's next search. Absolute error has
+  // no tallies, and gets the level of each row instead.
+  void find(const PreparedNode& node, const RankView& ranks);
 
   // Levels are numbered from 0 by ascending rank.
   std::size_t size() const { return size_; }
@@ -26,8 +25,13 @@ class NodeLevels {
   TallySum sum(std::size_t level) const {
     return {sums_.words + (by_rank_ ? ranks_[level] : level), sums_.stride};
   }
+  // By position in the node.
+  const std::uint32_t* level_of_row() const { return keys_.data(); }
 
  private:
+  void tally_by_rank(const PreparedNode& node, const RankView& ranks);
+  void label_rows(const PreparedNode& node, const RankView& ranks);
+
   Kernel& kernel_;
   std::size_t size_ = 0;
   Buffer<std::uint32_t> ranks_;

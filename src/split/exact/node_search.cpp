@@ -23,6 +23,13 @@ NodeSearch::NodeSearch(const ExactSettings& settings, Columns& columns, Executor
       offer_makers_(settings.gain_ratio ? executor.threads() : 0) {
   FeatureSearch& search = search_of(0);
   if (settings.oblique) oblique_ = std::make_unique<ObliqueSearch>(settings, columns, search);
+  for (std::uint32_t feature = 0; settings.to_purity && feature < columns.size(); ++feature)
+    waives_charge_ =
+        waives_charge_ || (columns[feature].categorical && is_charged(columns[feature].rank_count()));
+  if (columns.listed() == nullptr) return;
+  // Random projections draw from the live features.
+  listed_.emplace(columns, settings.features_per_node, settings.oblique);
+  if (!settings.gain_ratio && settings.directions.empty()) screen_.emplace(columns, executor);
 }
 
 NodeSearch::~NodeSearch() = default;
@@ -60,20 +67,50 @@ double NodeSearch::search_by(Score score, const NodeRows& rows, const OpenNode& 
   if (score == Score::newton)
     node_.tallies.newton = {0, 0, settings_.l2, settings_.min_hessian, heritage.bounds};
   if (!node_.prepare(rows, score, settings_.minimums, kernel())) return 0;
-  if (columns_.has_sparse()) {
-    columns_.index_rows(rows, heritage.live);
-    node_.add_up();
-  }
-  order_.start(open.key);
-  const bool is_large =
-      rows.size * settings_.features_per_node >= kFewestCellsForThreads && !columns_.in_block();
-  if (settings_.gain_ratio) {
-    search_by_ratio(is_large, heritage.live, best);
-  } else {
-    search_in_turn(is_large ? search_on_threads(heritage.live, best) : 0, heritage.live, best);
+  const auto search_all = [&] {
+    order_.start(open.key);
+    listed_ ? search_with_listing(heritage, best) : search_features(heritage.live, best);
+  };
+  search_all();
+  if (!best.cut.found() && waives_charge_) [[unlikely]] {
+    node_.charges_levels = false;
+    search_all();
+    node_.charges_levels = true;
   }
   if (oblique_) oblique_->improve(node_, open, heritage.live, best);
   return beats(best.cut.gain, node_.tallies.noise_floor) ? best.cut.gain * node_.tallies.gain_unit : 0;
+}
+
+inline void NodeSearch::search_features(LiveFeatures& live, Candidate& best) {
+  const bool is_large =
+      node_.rows.size * settings_.features_per_node >= kFewestCellsForThreads && !columns_.in_block();
+  if (settings_.gain_ratio) {
+    search_by_ratio(is_large, live, best);
+  } else {
+    search_in_turn(is_large ? search_on_threads(live, best) : 0, live, best);
+  }
+}
+
+void NodeSearch::search_with_listing(Heritage& heritage, Candidate& best) {
+  listed_->enter(node_, heritage.listing, heritage.live);
+  if (may_screen()) {
+    const LiveFeatures& contenders = screen_->contenders(
+        node_, [this](std::size_t thread) -> auto& { return search_of(thread).listed(); });
+    shortlisted_ = heritage.live;
+    shortlisted_.keep_only(contenders);
+    search_features(shortlisted_, best);
+    heritage.live.keep_only(shortlisted_, contenders);
+  } else {
+    search_features(heritage.live, best);
+  }
+  listed_->leave(node_);
+}
+
+// Only a node that would search every feature that varies can leave out those that are sure to lose.
+bool NodeSearch::may_screen() const {
+  return screen_ && node_.listed != nullptr &&
+         (!is_for_classes(node_.tallies.score) || node_.tallies.classes() <= kFewClasses) &&
+         listed_->most_varying() <= settings_.features_per_node;
 }
 
 void NodeSearch::search_in_turn(std::size_t searched, LiveFeatures& live, Candidate& best) {

@@ -3,12 +3,14 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "base/executor.h"
 #include "split/exact/columns.h"
 #include "split/exact/feature_search.h"
 #include "split/exact/gain_ratio.h"
+#include "split/exact/listed_screen.h"
 #include "split/exact/prepared_node.h"
 #include "split/exact/settings.h"
 #include "split/feature_order.h"
@@ -22,6 +24,7 @@ class ObliqueSearch;
 struct Heritage {
   LiveFeatures live;
   StepBounds bounds;
+  ListingInUse listing;
 };
 
 class NodeSearch {
@@ -39,6 +42,9 @@ class NodeSearch {
  private:
   double search_by(Score score, const NodeRows& rows, const OpenNode& open, Heritage& heritage,
                    Candidate& best);
+  void search_features(LiveFeatures& live, Candidate& best);
+  void search_with_listing(Heritage& heritage, Candidate& best);
+  bool may_screen() const;
   void search_in_turn(std::size_t searched, LiveFeatures& live, Candidate& best);
   std::size_t search_on_threads(LiveFeatures& live, Candidate& best);
   void search_by_ratio(bool is_large, LiveFeatures& live, Candidate& best);
@@ -48,6 +54,7 @@ class NodeSearch {
   const ExactSettings& settings_;
   Columns& columns_;
   Executor& executor_;
+  bool waives_charge_ = false;  // for many levels, where nothing else can split a node
   PreparedNode node_;
   FeatureOrder order_;
   std::vector<std::unique_ptr<FeatureSearch>> searches_;  // by thread, each made when first needed
@@ -55,6 +62,9 @@ class NodeSearch {
   std::vector<OfferMaker> offer_makers_;  // by thread
   std::vector<Offer> offers_;
   std::unique_ptr<ObliqueSearch> oblique_;
+  std::optional<ListedNode> listed_;
+  std::optional<ListedScreen> screen_;
+  LiveFeatures shortlisted_;
 };
 
 }  // namespace hornbeam

@@ -19,12 +19,6 @@ bool PreparedNode::prepare(const NodeRows& node_rows, Score score, const LeafMin
   return impure;
 }
 
-void PreparedNode::add_up() {
-  if (tallies.score == Score::absolute_error) return;
-  total_words.assign(tallies.planes, 0);
-  add_items(tallies.items, 1, total_words);
-}
-
 bool PreparedNode::prepare_classes(Score score, Kernel& kernel) {
   if (score == Score::gini && classes_ == 2) return prepare_two_class_gini(rows, kernel);
   const auto present = class_tallier_.find_classes(rows);

@@ -14,6 +14,8 @@
 
 namespace hornbeam {
 
+class ListedNode;
+
 class PreparedNode {
  public:
   explicit PreparedNode(std::size_t classes) : classes_(classes), class_tallier_(classes) {}
@@ -21,8 +23,7 @@ class PreparedNode {
   // Returns false for a pure node.
   bool prepare(const NodeRows& node_rows, Score score, const LeafMinimums& least, Kernel& kernel);
 
-  void add_up();
-
+  bool has_tallies() const { return tallies.score != Score::absolute_error; }
   Bar bar(double to_beat) const { return {minimums, to_beat}; }
   // How many observations the node stands for. Weights count as repeats, but light ones do not make the rows
   // fewer than they are, and an exposure is no weight.
@@ -33,10 +34,11 @@ class PreparedNode {
   std::size_t table_classes() const { return classes_; }
 
   NodeRows rows;
-  Tallies tallies;                        // for absolute error, the totals alone
-  ValueOrder value_order;                 // for absolute error only
-  LeafMinimums minimums;                  // in the node's units
-  std::vector<std::int64_t> total_words;  // by plane; only after `add_up`
+  Tallies tallies;                     // for absolute error, the totals alone
+  ValueOrder value_order;              // for absolute error only
+  LeafMinimums minimums;               // in the node's units
+  bool charges_levels = true;          // see subset_search.h
+  const ListedNode* listed = nullptr;  // where the table has listed columns, and the score has tallies
 
  private:
   bool prepare_classes(Score score, Kernel& kernel);

@@ -24,6 +24,8 @@ struct ExactSettings {
   bool multiway = false;    // a branch for each level
   bool oblique = false;     // projections compete with single features
   bool gain_ratio = false;  // C4.5 chooses among the features; the score is entropy
+  // A node that only many levels can split is split, however little of that is more than chance.
+  bool to_purity = false;
   // Above this depth, an oblique split may be chosen for what its children's splits will gain.
   std::uint32_t look_ahead_depth = 0;
   // If set, it may rewrite a node's values before the node is searched. Any thread may call it.

@@ -11,10 +11,13 @@
 namespace hornbeam {
 namespace {
 
+// Up to so many levels, no way is quicker than trying every subset.
+constexpr std::size_t kMostForTryingAll = 4;
+
 double gain_by_chance(const PreparedNode& node, const RankView& ranks, std::size_t levels) {
   // Exact boosting is the textbook's and gbm's, which charge nothing.
   if (node.tallies.score == Score::newton) return 0;
-  if (ranks.count - 1 <= kMostExactLevels || levels <= 2) return 0;
+  if (!node.charges_levels || !is_charged(ranks.count) || levels <= 2) return 0;
   return node.tallies.impurity * static_cast<double>(levels - 2) / static_cast<double>(node.rows.size - 2);
 }
 
@@ -22,23 +25,12 @@ double gain_by_chance(const PreparedNode& node, const RankView& ranks, std::size
 
 Cut SubsetSearch::search(const PreparedNode& node, const RankView& ranks, double to_beat,
                          std::vector<std::uint32_t>& listed) {
-  const std::uint32_t* level_of_row = nullptr;
-  if (node.tallies.score == Score::absolute_error) {
-    level_of_row = levels_.label_rows(node, ranks);
-  } else {
-    levels_.tally(node, ranks);
-  }
+  levels_.find(node, ranks);
   if (levels_.size() < 2) return {.constant = true};
   const double penalty = gain_by_chance(node, ranks, levels_.size());
   const Bar bar = node.bar(penalty > 0 ? std::max(to_beat, 0.0) + penalty : to_beat);
-  Cut cut;
-  if (level_of_row == nullptr) {
-    if (penalty == 0 || bar.to_beat < node.tallies.impurity) cut = search_tallies(node, bar);
-  } else if (may_try_every_subset()) {
-    cut = search_every_subset_by_medians(node, level_of_row, bar);
-  } else {
-    cut = search_in_order_of_medians(node, level_of_row, bar);
-  }
+  if (penalty > 0 && bar.to_beat >= node.tallies.impurity) return {};
+  Cut cut = node.has_tallies() ? search_tallies(node, bar) : search_medians(node, bar);
   if (!cut.found()) return cut;
   cut.gain -= penalty;
   list_levels(cut, listed);
@@ -51,7 +43,7 @@ bool SubsetSearch::may_try_every_subset() const {
 
 Cut SubsetSearch::search_tallies(const PreparedNode& node, const Bar& bar) {
   const Tallies& tallies = node.tallies;
-  if (levels_.size() <= 4) return search_every_subset(tallies, bar);
+  if (levels_.size() <= kMostForTryingAll) return search_every_subset(tallies, bar);
   if (!is_for_classes(tallies.score)) {
     order_levels(
         [&](std::size_t i) { return tallies.sum_of(levels_.sum(i)) / tallies.weight_of(levels_.sum(i)); });
@@ -112,18 +104,29 @@ Cut SubsetSearch::search_every_subset(const Tallies& node, const Bar& bar) {
   return cut;
 }
 
-Cut SubsetSearch::search_in_order_of_medians(const PreparedNode& node, const std::uint32_t* level_of_row,
-                                             const Bar& bar) {
-  const ValueOrder& sorted = node.value_order;
-  std::vector<double> weight_above_median(levels_.size(), 0);
-  std::vector<double> medians(levels_.size());
-  for (std::size_t i = 0; i < node.rows.size; ++i)
-    weight_above_median[level_of_row[i]] += node.rows.weight(i) / 2;
-  for (std::size_t place = 0; place < node.rows.size; ++place) {
-    const std::uint32_t level = level_of_row[sorted.row_at[place]];
-    if (weight_above_median[level] > 0) medians[level] = sorted.values[place];
-    weight_above_median[level] -= sorted.weights[place];
+Cut SubsetSearch::search_medians(const PreparedNode& node, const Bar& bar) {
+  if (!may_try_every_subset()) return search_in_order_of_medians(node, bar);
+  subset_costs_.assign(node.value_order, levels_.level_of_row(), levels_.size());
+  level_rows_.assign(levels_.size(), {});
+  for (std::size_t i = 0; i < node.rows.size; ++i) {
+    level_rows_[levels_.level_of_row()[i]].rows += node.rows.counts[i];
+    level_rows_[levels_.level_of_row()[i]].weight += node.rows.weight(i);
   }
+  const std::uint32_t subsets = 1U << (levels_.size() - 1);  // the last level always goes right
+  if (levels_.size() > kMostForTryingAll) {
+    const std::uint32_t side = subset_costs_.cheapest();
+    const std::uint32_t cheapest = std::max(1U, side < subsets ? side : side ^ (2 * subsets - 1));
+    const Cut cut = search_subsets_by_medians(node, cheapest, 1, bar);
+    // Only the leaf minimums can make another subset the best.
+    if (cut.found() || !search_subsets_by_medians(node, cheapest, 1, {{}, bar.to_beat}).found()) return cut;
+  }
+  return search_subsets_by_medians(node, 0, subsets, bar);
+}
+
+Cut SubsetSearch::search_in_order_of_medians(const PreparedNode& node, const Bar& bar) {
+  const std::uint32_t* level_of_row = levels_.level_of_row();
+  const std::vector<double> medians =
+      node.value_order.medians_by_group(levels_.size(), [=](std::uint32_t row) { return level_of_row[row]; });
   order_levels([&](std::size_t level) { return medians[level]; });
   std::vector<std::uint32_t> key_of_level(levels_.size());
   for (std::uint32_t i = 0; i < levels_.size(); ++i) key_of_level[order_[i]] = i + 1;
@@ -134,26 +137,22 @@ Cut SubsetSearch::search_in_order_of_medians(const PreparedNode& node, const std
   return cut;
 }
 
-Cut SubsetSearch::search_every_subset_by_medians(const PreparedNode& node, const std::uint32_t* level_of_row,
-                                                 const Bar& bar) {
-  const std::uint32_t subsets = 1U << (levels_.size() - 1);
-  std::vector<double> rows(2 * subsets, 0);
-  std::vector<double> weights(2 * subsets, 0);
-  for (std::size_t i = 0; i < node.rows.size; ++i) {
-    rows[1U << level_of_row[i]] += node.rows.counts[i];
-    weights[1U << level_of_row[i]] += node.rows.weight(i);
+Cut SubsetSearch::search_subsets_by_medians(const PreparedNode& node, std::uint32_t first,
+                                            std::uint32_t count, const Bar& bar) {
+  const std::uint32_t all = (1U << levels_.size()) - 1;
+  cuts_.start(count);
+  for (std::uint32_t subset = first; subset < first + count; ++subset) {
+    LevelRows left;
+    for (std::uint32_t rest = subset; rest != 0; rest &= rest - 1) {
+      left.rows += level_rows_[std::countr_zero(rest)].rows;
+      left.weight += level_rows_[std::countr_zero(rest)].weight;
+    }
+    const bool is_allowed = std::min(left.rows, node.tallies.rows - left.rows) >= bar.minimums.rows;
+    const double cost = is_allowed ? subset_costs_.cost(subset) + subset_costs_.cost(all ^ subset) : 0;
+    cuts_.set(subset - first, left.rows, left.weight, node.tallies.impurity - cost);
   }
-  subset_costs_.assign(node.value_order, level_of_row, levels_.size());
-  cuts_.start(subsets);
-  for (std::uint32_t subset = 0; subset < subsets; ++subset) {
-    const std::uint32_t rest = subset & (subset - 1);
-    rows[subset] = rows[rest] + rows[subset ^ rest];
-    weights[subset] = weights[rest] + weights[subset ^ rest];
-    const double cost = subset_costs_.cost(subset) + subset_costs_.cost((2 * subsets - 1) ^ subset);
-    cuts_.set(subset, rows[subset], weights[subset], node.tallies.impurity - cost);
-  }
-  const Cut cut = kernel_.scan_listed(node.tallies, {{cuts_.side()}, subsets}, bar);
-  if (cut.found()) mark_subset(cut.group);
+  const Cut cut = kernel_.scan_listed(node.tallies, {{cuts_.side()}, count}, bar);
+  if (cut.found()) mark_subset(first + cut.group);
   return cut;
 }
 

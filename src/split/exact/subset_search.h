@@ -6,6 +6,8 @@
 //
 // The best of very many subsets gains much by chance: for L levels in n rows, up to (L − 2) / (n − 2) of the
 // node's impurity, which for an id is all of it. A column of more than `kMostExactLevels` is charged that.
+// Splits that do not pay the charge would outlast real ones in pruning, and make a forest overconfident, so
+// only a tree that is not to be pruned makes them, and only where it has no other.
 #pragma once
 
 #include <cstdint>
@@ -20,6 +22,8 @@ namespace hornbeam {
 
 inline constexpr std::size_t kMostExactLevels = 12;
 
+inline bool is_charged(std::uint32_t rank_count) { return rank_count - 1 > kMostExactLevels; }
+
 class SubsetSearch {
  public:
   SubsetSearch(Kernel& kernel, Sweep& sweep) : kernel_(kernel), sweep_(sweep), levels_(kernel) {}
@@ -29,12 +33,18 @@ class SubsetSearch {
              std::vector<std::uint32_t>& listed);
 
  private:
+  struct LevelRows {
+    double rows = 0;
+    double weight = 0;
+  };
+
   Cut search_tallies(const PreparedNode& node, const Bar& bar);
   Cut search_in_order(const Tallies& node, const Bar& bar);
   Cut search_every_subset(const Tallies& node, const Bar& bar);
-  Cut search_in_order_of_medians(const PreparedNode& node, const std::uint32_t* level_of_row, const Bar& bar);
-  Cut search_every_subset_by_medians(const PreparedNode& node, const std::uint32_t* level_of_row,
-                                     const Bar& bar);
+  Cut search_medians(const PreparedNode& node, const Bar& bar);
+  Cut search_in_order_of_medians(const PreparedNode& node, const Bar& bar);
+  Cut search_subsets_by_medians(const PreparedNode& node, std::uint32_t first, std::uint32_t count,
+                                const Bar& bar);
 
   template <class PositionOf>
   void order_levels(const PositionOf& position_of);
@@ -51,6 +61,7 @@ class SubsetSearch {
   Buffer<std::uint32_t> keys_;
   Buffer<bool> goes_left_;  // by level
   SubsetCosts subset_costs_;
+  std::vector<LevelRows> level_rows_;
   CutList cuts_;
 };
 

@@ -51,6 +51,13 @@ std::vector<std::string> models_by_target(const Dataset& data, const Parameters&
   return models;
 }
 
+SmallTable only_the_levels(SmallTable table) {
+  std::vector<Column>& columns = table.data.features.columns;
+  table.cells.erase(table.cells.begin(), table.cells.end() - 1);
+  columns.erase(columns.begin(), columns.end() - 1);
+  return table;
+}
+
 struct Case {
   Criterion criterion;
   std::uint32_t classes = 0;
@@ -85,13 +92,74 @@ TEST(ExactSearch, TriesEverySubsetOfTwelveLevels) {
   for (const Case& test :
        {Case{Criterion::gini, 4}, Case{Criterion::absolute_error}, Case{Criterion::squared_error}}) {
     const TableShape shape{.rows = 40, .classes = test.classes, .missing = true, .levels = 12};
-    SmallTable table = small_table(shape, 5);
-    table.cells.erase(table.cells.begin(), table.cells.end() - 1);
-    table.data.features.columns.erase(table.data.features.columns.begin(),
-                                      table.data.features.columns.end() - 1);
+    const SmallTable table = only_the_levels(small_table(shape, 5));
     Parameters parameters = full_tree(test.criterion, shape);
     parameters.min_samples_leaf = 18;
     expect_the_oracles_gains(fit(table.data, parameters).model.trees[0], table, parameters);
+  }
+}
+
+TEST(ExactSearch, FindsTheSubsetOfLeastAbsoluteError) {
+  for (std::uint32_t seed = 0; seed < 24; ++seed) {
+    SCOPED_TRACE(seed);
+    const TableShape shape{
+        .rows = 12 + 2 * seed, .weighted = seed % 2 == 1, .missing = seed % 3 == 0, .levels = 8};
+    const SmallTable table = only_the_levels(small_table(shape, seed));
+    Parameters parameters = full_tree(Criterion::absolute_error, shape);
+    parameters.min_samples_leaf = seed % 4 < 2 ? 1 : 4;
+    expect_the_oracles_gains(fit(table.data, parameters).model.trees[0], table, parameters);
+  }
+}
+
+TEST(ExactSearch, OnlyAnUnprunedTreeSplitsManyLevelsThatGainNoMoreThanChance) {
+  const TableShape shape{.rows = 600, .classes = 2, .levels = 200};
+  SmallTable table = only_the_levels(small_table(shape, 1));
+  Random(1).shuffle(std::span(table.targets));
+  table.data.target = Column::numbers("y", table.targets);
+  Parameters parameters = full_tree(Criterion::gini, shape);
+  const Tree tree = fit(table.data, parameters).model.trees[0];
+  // With a leaf for each share of a class that some level has, nothing is left to part.
+  std::vector<ExactOracle::Rows> rows_by_level(shape.levels);
+  for (std::size_t row = 0; row < shape.rows; ++row)
+    rows_by_level[static_cast<std::size_t>(table.cells[0][row])].push_back(row);
+  double left_to_part = 0;
+  for (const ExactOracle::Rows& rows : rows_by_level)
+    left_to_part -= ExactOracle(table, parameters).cost(rows);
+  for (std::size_t node = 0; node < tree.nodes.size(); ++node)
+    left_to_part += tree.nodes[node].is_leaf() ? tree.statistics[node].impurity * tree.cover[node] : 0;
+  EXPECT_NEAR(left_to_part, 0, 1e-9);
+  parameters.prune = Prune::pessimistic;
+  EXPECT_EQ(fit(table.data, parameters).model.trees[0].leaf_count(), 1);
+}
+
+TEST_P(ExactSearch, FindsTheOraclesSplitAmongColumnsOfMostlyOneValue) {
+  for (std::uint32_t variant = 0; variant < 4; ++variant) {
+    SCOPED_TRACE(variant);
+    const TableShape shape{120, GetParam().classes, variant % 2 == 1, variant >= 2};
+    const SmallTable table = with_rare_values(small_table(shape, variant), 12, shape.missing);
+    Parameters parameters = full_tree(GetParam().criterion, shape);
+    parameters.min_samples_leaf = variant % 3 == 0 ? 1 : 3;
+    expect_the_oracles_gains(fit(table.data, parameters).model.trees[0], table, parameters);
+  }
+}
+
+// Lists are made only where most columns suit them.
+TEST(ExactSearch, ListsChangeNoTreeOnAnyThreads) {
+  for (const Case& test : {Case{Criterion::gini, 2}, Case{Criterion::entropy, 7}, Case{Criterion::poisson}}) {
+    const TableShape shape{.rows = 3000, .classes = test.classes, .missing = true};
+    SmallTable table = with_rare_values(small_table(shape, 2), 90, true);
+    Parameters parameters = full_tree(test.criterion, shape);
+    parameters.max_depth = 25;
+    parameters.n_jobs = 3;
+    const Tree listed = fit(table.data, parameters).model.trees[0];
+    // Copies of the first column lose every tie to it.
+    std::vector<Column>& columns = table.data.features.columns;
+    for (int copy = 0; copy < 100; ++copy)
+      columns.push_back(Column::numbers("copy" + std::to_string(copy), table.cells[0]));
+    parameters.n_jobs = 1;
+    const Tree plain = fit(table.data, parameters).model.trees[0];
+    EXPECT_EQ(listed.cover, plain.cover);
+    EXPECT_EQ(listed.values, plain.values);
   }
 }
 

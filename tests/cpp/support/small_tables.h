@@ -1,6 +1,7 @@
 // Seeded random training tables, with every kind of column that the exact search treats differently.
 #pragma once
 
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <limits>
@@ -78,6 +79,29 @@ inline SmallTable small_table(const TableShape& shape, std::uint64_t seed) {
   if (shape.exposure) columns.push_back(Column::numbers("exposure", table.exposures));
   table.data.target = Column::numbers("y", table.targets);
   if (shape.weighted) table.data.weight = Column::numbers("weight", table.weights);
+  return table;
+}
+
+// Keeps the first column, and adds some that are mostly one value: the lowest, the highest, one in between
+// or, with `missing`, none. The rare values are flags, counts or measurements.
+inline SmallTable with_rare_values(SmallTable table, std::size_t count, bool missing) {
+  constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
+  Random random(count);
+  std::vector<Column>& columns = table.data.features.columns;
+  table.cells.resize(1);
+  columns.resize(1);
+  for (std::size_t j = 0; j < count; ++j) {
+    const double common = std::array{0.0, 9.0, 2.0, missing ? kMissing : 0.0}[j % 4];
+    std::vector<double> cells(table.targets.size(), common);
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      if (random.uniform() > 0.2 / static_cast<double>(1 + j % 5)) continue;
+      const double count_like = std::fmod(table.targets[i] + random.below(2), 5);
+      cells[i] = std::array{1.0, count_like, count_like + random.uniform()}[j % 3];
+      if (missing && j % 5 == 0 && random.below(4) == 0) cells[i] = kMissing;
+    }
+    columns.push_back(Column::numbers("rare" + std::to_string(j), cells));
+    table.cells.push_back(std::move(cells));
+  }
   return table;
 }
 
