@@ -29,7 +29,8 @@ depend_on(FastFloat 8.1 CONDA fast_float=8.1.0 GIT https://github.com/fastfloat/
 depend_on(CLI11 2.7 CONDA cli11=2.7.2 GIT https://github.com/CLIUtils/CLI11 v2.7.2
           OPTIONS -DCLI11_BUILD_TESTS=OFF -DCLI11_BUILD_EXAMPLES=OFF -DCLI11_BUILD_DOCS=OFF)
 depend_on(utf8proc 2.11 CONDA libutf8proc=2.11.3 GIT https://github.com/JuliaStrings/utf8proc v2.11.3)
-depend_on(ZLIB 1.2 CONDA zlib=1.3 libzlib=1.3 GIT https://github.com/madler/zlib v1.3.1)
+depend_on(zlib-ng 2.3 CONDA zlib-ng=2.3.3 GIT https://github.com/zlib-ng/zlib-ng 2.3.3
+          OPTIONS -DZLIB_COMPAT=OFF)
 if(HORNBEAM_TESTS)
   depend_on(GTest 1.12 CONDA gtest=1.17.0 gmock=1.17.0 GIT https://github.com/google/googletest v1.17.0)
 endif()
@@ -37,11 +38,7 @@ endif()
 macro(find_missing)
   set(missing)
   foreach(name ${dependencies})
-    if(name STREQUAL ZLIB)
-      find_package(ZLIB ${ZLIB_LEAST} QUIET)
-    else()
-      find_package(${name} ${${name}_LEAST} CONFIG QUIET)
-    endif()
+    find_package(${name} ${${name}_LEAST} CONFIG QUIET)
     if(NOT ${name}_FOUND)
       list(APPEND missing ${name})
     endif()
@@ -106,13 +103,15 @@ if(missing)
 endif()
 
 # Those with compiled code that a system may lack, in link order. They are installed along with Hornbeam.
-set(bundled_libraries hwy::hwy_contrib hwy::hwy fmt::fmt utf8proc::utf8proc)
+set(bundled_libraries hwy::hwy_contrib hwy::hwy fmt::fmt utf8proc::utf8proc zlib-ng::zlib)
+# Its one definition is for programs that choose between zlib.h and zlib-ng.h, and no header reads it.
+set_property(TARGET zlib-ng::zlib PROPERTY INTERFACE_COMPILE_DEFINITIONS)
 
 add_library(hornbeam_dependencies INTERFACE)
 target_link_libraries(
   hornbeam_dependencies
   INTERFACE hwy::hwy hwy::hwy_contrib Taskflow::Taskflow Eigen3::Eigen fmt::fmt
-            nlohmann_json::nlohmann_json FastFloat::fast_float utf8proc::utf8proc ZLIB::ZLIB Iconv::Iconv
+            nlohmann_json::nlohmann_json FastFloat::fast_float utf8proc::utf8proc zlib-ng::zlib Iconv::Iconv
             Threads::Threads)
 # Kernels are compiled for AVX-512, AVX2 and the baseline only: each further target costs as much build time
 # again and gains little. Scalable vectors cannot be members of a struct, so Arm uses NEON.

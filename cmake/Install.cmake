@@ -38,7 +38,7 @@ foreach(target ${bundled_libraries})
   locate_library(${target})
   target_link_libraries(hornbeam INTERFACE "$<INSTALL_INTERFACE:$<INSTALL_PREFIX>/lib/hornbeam/${name}>")
 endforeach()
-foreach(target ZLIB::ZLIB Iconv::Iconv Threads::Threads)
+foreach(target Iconv::Iconv Threads::Threads)
   target_link_libraries(hornbeam INTERFACE $<INSTALL_INTERFACE:${target}>)
 endforeach()
 

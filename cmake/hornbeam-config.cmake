@@ -1,5 +1,4 @@
 include(CMakeFindDependencyMacro)
 find_dependency(Iconv)
 find_dependency(Threads)
-find_dependency(ZLIB)
 include("${CMAKE_CURRENT_LIST_DIR}/hornbeam-targets.cmake")

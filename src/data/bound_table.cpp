@@ -9,6 +9,7 @@
 #include "data/columns.h"
 #include "data/interpret.h"
 #include "data/levels.h"
+#include "data/missing.h"
 #include "data/names.h"
 #include "hornbeam/text.h"
 
@@ -36,16 +37,37 @@ bool match_known_levels(const Column& column, const LevelMatcher& matcher,
   return true;
 }
 
-Meanings read_texts(const Feature& feature, const Column& column, const LevelMatcher& matcher) {
-  const Conventions conventions;
-  const std::vector<std::uint32_t> counts = count_levels(column);
-  const TextColumn texts{feature.name, column.levels, counts};
-  if (feature.kind == ColumnKind::category) return match_levels(texts, matcher, conventions);
-  Notation notation{.kind = feature.kind};
-  Meanings meanings =
-      read_values(texts, Survey(column.levels, counts, conventions, feature.kind), conventions, notation);
-  check_unit(feature, notation, conventions);
-  return meanings;
+// As in a file, one column's dates can show that another's are not written as they were in training.
+Conventions conventions_of(const Table& table, const Schema& schema, std::span<const std::size_t> positions) {
+  Conventions conventions{.missing = schema.missing_texts};
+  const auto has_dates_as_text = [&](std::size_t i) {
+    return schema.features[i].kind == ColumnKind::date &&
+           table.columns[positions[i]].kind == ColumnKind::category;
+  };
+  std::vector<std::size_t> dated;
+  for (std::size_t i = 0; i < schema.features.size(); ++i) {
+    if (has_dates_as_text(i)) dated.push_back(i);
+  }
+  if (dated.size() < 2) return conventions;
+  for (const std::size_t i : dated) {
+    const Column& column = table.columns[positions[i]];
+    const auto order =
+        Survey(column.levels, count_levels(column), conventions, ColumnKind::date).date_order();
+    if (!conventions.seen_date_order) conventions.seen_date_order = order;
+    conventions.dates_unlike_training |= order && order != schema.features[i].format.date_order;
+  }
+  return conventions;
+}
+
+// A float holds the nearest that it can to a value such as -999.9.
+std::vector<double> missing_cells(const Schema& schema, const Feature& feature, const Column& column) {
+  std::vector<double> values = missing_values(schema, feature);
+  if (std::holds_alternative<Strided<float>>(column.cells)) {
+    for (double& value : values) {
+      if (std::abs(value) <= std::numeric_limits<float>::max()) value = static_cast<float>(value);
+    }
+  }
+  return values;
 }
 
 }  // namespace
@@ -54,22 +76,24 @@ BoundTable::BoundTable(const Table& table, const Schema& schema, Notices& notice
                        std::span<const LevelMatcher> matchers)
     : table_(&table), schema_(&schema), sources_(schema.features.size()) {
   const std::vector<std::size_t> positions = match_columns(table, schema, false);
+  const Conventions conventions = conventions_of(table, schema, positions);
   for (std::size_t i = 0; i < sources_.size(); ++i) {
     const Feature& feature = schema.features[i];
     const Column& column = table.columns[positions[i]];
     check_length(column, table.rows());
     sources_[i].column = &column;
-    if (feature.kind != ColumnKind::category && column.kind == feature.kind) continue;
-    if (matchers.empty()) {
-      translate(feature, LevelMatcher(feature.levels), sources_[i], notices);
+    if (feature.kind != ColumnKind::category && column.kind == feature.kind) {
+      if (!schema.missing_texts.empty()) sources_[i].missing = missing_cells(schema, feature, column);
+    } else if (matchers.empty()) {
+      translate(feature, LevelMatcher(feature.levels), conventions, sources_[i], notices);
     } else {
-      translate(feature, matchers[i], sources_[i], notices);
+      translate(feature, matchers[i], conventions, sources_[i], notices);
     }
   }
 }
 
-void BoundTable::translate(const Feature& feature, const LevelMatcher& matcher, Source& source,
-                           Notices& notices) {
+void BoundTable::translate(const Feature& feature, const LevelMatcher& matcher,
+                           const Conventions& conventions, Source& source, Notices& notices) {
   if (source.column->kind != ColumnKind::category) {
     if (feature.kind != ColumnKind::category) {
       if (!has_values(*source.column)) return;
@@ -81,9 +105,12 @@ void BoundTable::translate(const Feature& feature, const LevelMatcher& matcher, 
     source.column = source.as_codes.get();
   }
   const Column& column = *source.column;
-  if (feature.kind == ColumnKind::category && match_known_levels(column, matcher, source.value_of_code))
+  const bool levels = feature.kind == ColumnKind::category;
+  if (levels && conventions.missing.empty() && match_known_levels(column, matcher, source.value_of_code))
     return;
-  Meanings meanings = read_texts(feature, column, matcher);
+  Meanings meanings =
+      levels ? match_levels({feature.name, column.levels, count_levels(column)}, matcher, conventions)
+             : read_as_feature(column, feature, conventions, notices);
   meanings.misfits.check(feature, column.rows, meanings.fitting);
   meanings.misfits.report(feature, notices);
   source.value_of_code = std::move(meanings.of_text);
@@ -98,6 +125,7 @@ void BoundTable::read(std::size_t feature, std::size_t begin, std::span<double> 
   }
   if (source.column->kind != ColumnKind::category) {
     source.column->read(begin, out);
+    if (!source.missing.empty()) blank_out(source.missing, out);
     return;
   }
   const Strided<std::int32_t> codes = codes_of(*source.column);
@@ -111,7 +139,7 @@ void BoundTable::read(std::size_t feature, std::size_t begin, std::span<double> 
 const Cells* BoundTable::plain_cells(std::size_t feature) const {
   const Column& column = *sources_[feature].column;
   if (schema_->absent_is_missing && std::holds_alternative<Sparse>(column.cells)) return nullptr;
-  return column.kind == ColumnKind::category ? nullptr : &column.cells;
+  return column.kind == ColumnKind::category || !sources_[feature].missing.empty() ? nullptr : &column.cells;
 }
 
 }  // namespace hornbeam

@@ -14,6 +14,8 @@
 
 namespace hornbeam {
 
+struct Conventions;
+
 class BoundTable {
  public:
   // Matches columns and levels, with a notice for each column that has unknown levels. Borrows both.
@@ -36,10 +38,11 @@ class BoundTable {
     const Column* column = nullptr;
     std::vector<double> value_of_code;       // for a column of codes
     std::shared_ptr<const Column> as_codes;  // owns `column`, where numbers stand for a feature's levels
+    std::vector<double> missing;             // the numbers that stand for a missing value
   };
 
-  static void translate(const Feature& feature, const LevelMatcher& matcher, Source& source,
-                        Notices& notices);
+  static void translate(const Feature& feature, const LevelMatcher& matcher, const Conventions& conventions,
+                        Source& source, Notices& notices);
 
   const Table* table_;
   const Schema* schema_;

@@ -173,6 +173,10 @@ std::optional<double> WrittenDate::value(std::optional<DateOrder> order) const {
   return in(DateOrder::dmy) == in(DateOrder::mdy) ? in(DateOrder::dmy) : std::nullopt;
 }
 
+std::string_view first_part(DateOrder order) {
+  return std::array{"day", "month", "year"}[static_cast<std::size_t>(order)];
+}
+
 bool read_iso_date(std::string_view text, double& seconds) {
   constexpr std::size_t kDay = 10;
   constexpr std::size_t kDayAndClock = 19;

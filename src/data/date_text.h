@@ -23,6 +23,9 @@ struct WrittenDate {
 // Takes trimmed text.
 std::optional<WrittenDate> parse_written_date(std::string_view text);
 
+// "day", "month" or "year".
+std::string_view first_part(DateOrder order);
+
 // The commonest forms, "2024-03-09" and "2024-03-09 14:30:00", many times faster.
 bool read_iso_date(std::string_view text, double& seconds);
 

@@ -9,6 +9,7 @@
 #include "base/fail.h"
 #include "data/columns.h"
 #include "data/identifiers.h"
+#include "data/interpret.h"
 #include "data/levels.h"
 #include "data/limits.h"
 #include "data/names.h"
@@ -89,6 +90,19 @@ void infer_classes(const Dataset& data, Collective* cluster, Schema& schema) {
   }
 }
 
+void describe_numeric_target(const Column& given, Collective* cluster, Schema& schema, Notices& notices) {
+  Notices unheard;  // a stray word in a target is refused later, with its row
+  const Column target = interpret_text(given, unheard, cluster);
+  schema.date_target = target.kind == ColumnKind::date;
+  schema.target_format = target.format;
+  if (!schema.date_target) return;
+  notices.push_back(
+      fmt::format("The target {} holds dates, which are learned as seconds since 1970, so errors are in "
+                  "seconds. To predict "
+                  "how long something takes, make the target a difference of dates.",
+                  quote(target.name)));
+}
+
 struct Candidate {
   Feature feature;
   std::string_view reason_to_leave_out;
@@ -100,6 +114,7 @@ Candidate describe(const Column& source, std::size_t position, bool as_levels, b
   Candidate candidate{{source.name, source.kind, static_cast<std::uint32_t>(position), {}}, {}};
   if (source.kind != ColumnKind::category && !as_levels) {
     candidate.feature.unit = source.unit;
+    candidate.feature.format = source.format;
     if (!keep) candidate.reason_to_leave_out = reason_to_leave_out_numbers(source, cluster);
     return candidate;
   }
@@ -165,7 +180,11 @@ Schema infer_schema(const Dataset& data, const Parameters& parameters, Notices& 
   check_size(table, pooled_count(table.rows(), cluster));
   Schema schema{.named = table.named, .target = data.target.name, .task = parameters.task};
   if (data.weight) schema.weight = data.weight->name;
-  if (schema.task == Task::classification) infer_classes(data, cluster, schema);
+  if (schema.task == Task::classification) {
+    infer_classes(data, cluster, schema);
+  } else {
+    describe_numeric_target(data.target, cluster, schema, notices);
+  }
   schema.columns.reserve(table.columns.size());
   for (const Column& column : table.columns) {
     schema.columns.push_back(column.name);

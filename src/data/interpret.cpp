@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/fail.h"
+#include "data/missing.h"
 #include "data/number_text.h"
 #include "data/pooled.h"
 #include "hornbeam/text.h"
@@ -32,18 +33,49 @@ Meanings find_meanings(const TextColumn& column, const Conventions& conventions,
   return meanings;
 }
 
+// A separator says more about a file's decimal mark than another file does.
+char decimal_as_in_training(char trained, std::string_view number, char separator) {
+  const bool has_comma = number.find(',') != std::string_view::npos;
+  if (trained == ',') return has_comma || separator != ',' ? trained : '\0';
+  return has_comma && separator != ';' ? trained : '\0';
+}
+
 }  // namespace
+
+void follow_training(const Feature& feature, const Survey& survey, const Conventions& conventions,
+                     Notation& notation, Notices& notices) {
+  const auto notify = [&](std::string_view reading, std::string_view flag) {
+    notices.push_back(fmt::format(
+        "Column {} could be read in two ways, and is read as in training: with {}. If that is wrong, {}.",
+        quote(feature.name), reading, conventions.file.empty() ? "convert it from text" : flag));
+  };
+  const TextFormat& trained = feature.format;
+  if (trained.date_order && !notation.date_order && !conventions.given_date_order &&
+      !conventions.dates_unlike_training && survey.leaves_date_order_open()) {
+    notation.date_order = trained.date_order;
+    notify(fmt::format("the {} first", first_part(*trained.date_order)), "give --date-order");
+  }
+  if (notation.decimal == 0 && conventions.given_decimal == 0 && conventions.seen_decimal == 0 &&
+      survey.decimal() == 0 && !survey.ambiguous_number().empty()) {
+    notation.decimal =
+        decimal_as_in_training(trained.decimal, survey.ambiguous_number(), conventions.separator);
+    if (notation.decimal != 0)
+      notify(notation.decimal == ',' ? "decimal commas" : "commas between thousands", "give --decimal");
+  }
+}
 
 Meanings read_values(const TextColumn& column, const Survey& survey, const Conventions& conventions,
                      Notation& notation) {
   notation = survey.notation(conventions, notation);
   survey.require_settled(notation, conventions, column.name);
-  return find_meanings(
+  Meanings meanings = find_meanings(
       column, conventions, [&](std::string_view, std::string_view trimmed) -> std::optional<double> {
         if (const auto value = notation.parse(trimmed)) return value;
         const auto boolean = notation.kind == ColumnKind::number ? parse_boolean(trimmed) : std::nullopt;
         return boolean ? std::optional(*boolean ? 1.0 : 0.0) : std::nullopt;
       });
+  blank_out(missing_values(conventions.missing, notation), meanings.of_text);
+  return meanings;
 }
 
 void check_unit(const Feature& feature, const Notation& notation, const Conventions& conventions) {
@@ -51,6 +83,17 @@ void check_unit(const Feature& feature, const Notation& notation, const Conventi
     return;
   fail(ErrorKind::data, "column {} is in {}, but was in {} in training. Convert it to that unit.",
        conventions.describe_column(feature.name), quote(notation.unit), quote(feature.unit));
+}
+
+Meanings read_as_feature(const Column& column, const Feature& feature, const Conventions& conventions,
+                         Notices& notices) {
+  const std::vector<std::uint32_t> counts = count_levels(column);
+  const Survey survey(column.levels, counts, conventions, feature.kind);
+  Notation notation{.kind = feature.kind};
+  follow_training(feature, survey, conventions, notation, notices);
+  Meanings meanings = read_values({feature.name, column.levels, counts}, survey, conventions, notation);
+  check_unit(feature, notation, conventions);
+  return meanings;
 }
 
 void report_values(std::string_view name, const Survey& survey, const Notation& notation,
@@ -109,6 +152,7 @@ Column interpret_text(Column text, Notices& notices, Collective* cluster) {
   Column column = Column::numbers(text.name, translate_codes(text, meanings.of_text, kMissing));
   column.kind = notation.kind;
   column.unit = notation.unit;
+  column.format = survey.format(notation);
   return column;
 }
 

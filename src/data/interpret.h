@@ -33,8 +33,15 @@ struct Meanings {
 // Completes `notation`, whose kind is number or date, and reads the texts in it.
 Meanings read_values(const TextColumn& column, const Survey& survey, const Conventions& conventions,
                      Notation& notation);
+// Where neither the user nor the table's cells settle the order of day and month or the decimal mark, a
+// column is taken to be written as it was in training, with a notice. Call it before `read_values`.
+void follow_training(const Feature& feature, const Survey& survey, const Conventions& conventions,
+                     Notation& notation, Notices& notices);
 // Numbers in another unit than training's would be scored wrongly, so they are an error. Bare ones pass.
 void check_unit(const Feature& feature, const Notation& notation, const Conventions& conventions);
+// All three steps, for a category column whose texts should be the feature's numbers or dates.
+Meanings read_as_feature(const Column& column, const Feature& feature, const Conventions& conventions,
+                         Notices& notices);
 // Says what reading a training column as numbers or dates assumed and lost.
 void report_values(std::string_view name, const Survey& survey, const Notation& notation,
                    const Misfits& misfits, const Conventions& conventions, Notices& notices);

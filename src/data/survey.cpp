@@ -5,8 +5,6 @@
 #include <numeric>
 
 #include "base/fail.h"
-#include "data/date_text.h"
-#include "data/number_text.h"
 #include "hornbeam/text.h"
 
 namespace hornbeam {
@@ -22,10 +20,30 @@ bool is_word(std::string_view unit) {
 
 }  // namespace
 
-std::optional<double> Notation::parse(std::string_view text, ParsedCells* evidence) const {
+void Evidence::add(const Evidence& other) {
+  only_point += other.only_point;
+  only_comma += other.only_comma;
+  commas |= other.commas;
+  ordered_dates |= other.ordered_dates;
+  short_years |= other.short_years;
+}
+
+void Evidence::add(const WrittenNumber& number, std::string_view text, std::size_t rows) {
+  only_point += number.with_comma ? 0 : rows;
+  only_comma += number.with_point ? 0 : rows;
+  commas = commas || text.find(',') != std::string_view::npos;
+}
+
+void Evidence::add(const WrittenDate& date) {
+  ordered_dates |= date.in(DateOrder::dmy) != date.in(DateOrder::mdy) ||
+                   date.in(DateOrder::dmy) != date.in(DateOrder::ymd);
+  short_years |= date.short_year;
+}
+
+std::optional<double> Notation::parse(std::string_view text, Evidence* evidence) const {
   if (kind == ColumnKind::date) {
     const auto date = parse_written_date(text);
-    if (evidence != nullptr && date && date->short_year) evidence->short_years = true;
+    if (evidence != nullptr && date) evidence->add(*date);
     return date ? date->value(date_order) : std::nullopt;
   }
   if (const auto plain = decimal == '.' && unit != "%" ? parse_plain_number(text) : std::nullopt)
@@ -35,13 +53,18 @@ std::optional<double> Notation::parse(std::string_view text, ParsedCells* eviden
   // Among percentages, a bare 20 could be 20% or 2000%.
   if (unit == "%" && number->unit.empty() && std::abs(number->value('.').value_or(0)) > 1)
     return std::nullopt;
-  if (evidence != nullptr && !number->with_comma) ++evidence->only_point;
-  if (evidence != nullptr && !number->with_point) ++evidence->only_comma;
+  if (evidence != nullptr) evidence->add(*number, text, 1);
   return number->value(decimal);
 }
 
 bool Conventions::lists_as_missing(std::string_view text) const {
-  return std::ranges::find(missing, text) != missing.end();
+  return std::ranges::any_of(missing, [&](std::string_view listed) {
+    if (listed == text) return true;
+    // Whole numbers may be codes, in which 07 is not 7.
+    if (listed.find('.') == listed.npos && text.find('.') == text.npos) return false;
+    const auto value = parse_plain_number(listed);
+    return value && value == parse_plain_number(text);
+  });
 }
 
 std::string Conventions::describe_column(std::string_view name) const {
@@ -71,11 +94,8 @@ Survey::Survey(std::span<const std::string> texts, std::span<const std::uint32_t
   }
 }
 
-void Survey::add_values(const ParsedCells& parsed) {
-  const std::size_t rows = parsed.rows;
-  only_point_ += parsed.only_point;
-  only_comma_ += parsed.only_comma;
-  short_years_ |= parsed.short_years;
+void Survey::add_values(std::size_t rows, const Evidence& evidence) {
+  evidence_.add(evidence);
   Tally& tally = given_kind_ == ColumnKind::date ? dates_ : numbers_by_unit_[""];
   tally = {tally.rows + rows, tally.texts + rows};
   rows_ += rows;
@@ -86,8 +106,7 @@ bool Survey::add_number(std::string_view text, std::size_t rows) {
   if (!number) return false;
   Tally& tally = numbers_by_unit_[number->unit];
   tally = {tally.rows + rows, tally.texts + 1};
-  if (!number->with_comma) only_point_ += rows;
-  if (!number->with_point) only_comma_ += rows;
+  evidence_.add(*number, text, rows);
   if (number->ambiguous() && ambiguous_number_.empty()) ambiguous_number_ = text;
   return true;
 }
@@ -96,7 +115,11 @@ bool Survey::add_date(std::string_view text, std::size_t rows) {
   const auto date = parse_written_date(text);
   if (!date) return false;
   dates_ = {dates_.rows + rows, dates_.texts + 1};
-  short_years_ |= date->short_year;
+  evidence_.add(*date);
+  if (date->in(DateOrder::dmy).has_value() != date->in(DateOrder::mdy).has_value()) {
+    std::string& example = date->in(DateOrder::dmy) ? day_first_date_ : month_first_date_;
+    if (example.empty()) example = text;
+  }
   for (std::size_t order = 0; order < dates_against_.size(); ++order)
     dates_against_[order] += date->by_order[order] ? 0 : rows;
   if (!date->value(std::nullopt) && ambiguous_date_.empty()) ambiguous_date_ = text;
@@ -141,8 +164,8 @@ ColumnKind Survey::kind() const {
 bool Survey::mostly_numbers() const { return numbers().rows * 2 > rows_; }
 
 char Survey::decimal() const {
-  if (only_point_ == only_comma_) return 0;
-  return only_point_ > only_comma_ ? '.' : ',';
+  if (evidence_.only_point == evidence_.only_comma) return 0;
+  return evidence_.only_point > evidence_.only_comma ? '.' : ',';
 }
 
 std::optional<DateOrder> Survey::date_order() const {
@@ -151,6 +174,16 @@ std::optional<DateOrder> Survey::date_order() const {
   if (not_mdy == 0 && not_dmy > 0) return DateOrder::mdy;
   if (not_ymd == 0 && not_dmy > 0) return DateOrder::ymd;
   return std::nullopt;
+}
+
+bool Survey::leaves_date_order_open() const {
+  return !ambiguous_date_.empty() && dates_against_[0] == 0 && dates_against_[1] == 0;
+}
+
+TextFormat Survey::format(const Notation& notation) const {
+  if (notation.kind == ColumnKind::date)
+    return {.date_order = evidence_.ordered_dates ? notation.date_order : std::nullopt};
+  return {.decimal = notation.decimal == ',' || evidence_.commas ? notation.decimal : '\0'};
 }
 
 Notation Survey::notation(const Conventions& conventions, Notation known) const {
@@ -177,15 +210,25 @@ void Survey::require_settled(const Notation& notation, const Conventions& conven
          conventions.describe_column(name), quote(ambiguous_number_),
          file ? "Give the decimal mark with --decimal . or --decimal ," : "Convert the column to numbers.");
   }
-  if (notation.kind == ColumnKind::date && !notation.date_order && !ambiguous_date_.empty()) {
-    const bool mixed = dates_against_[0] > 0 && dates_against_[1] > 0;
-    fail(ErrorKind::data, "in column {}, {}. {}", conventions.describe_column(name),
-         mixed
-             ? "some dates have the day first and others the month"
-             : fmt::format("dates such as {} could have the day or the month first", quote(ambiguous_date_)),
+  if (notation.kind != ColumnKind::date || conventions.given_date_order) return;
+  const auto refuse = [&](std::string_view problem) {
+    fail(ErrorKind::data, "in column {}, {}. {}", conventions.describe_column(name), problem,
          file ? "Say which with --date-order dmy or --date-order mdy."
-              : "Convert the column to dates, or name it in categorical_features.");
+              : "Convert the column to dates, as with pandas.to_datetime and a format.");
+  };
+  if (!notation.date_order && !ambiguous_date_.empty()) {
+    const bool mixed = dates_against_[0] > 0 && dates_against_[1] > 0;
+    refuse(mixed ? "some dates have the day first and others the month"
+                 : fmt::format("dates such as {} could have the day or the month first",
+                               quote(ambiguous_date_)));
   }
+  // The order was taken from the rows above, whose ambiguous dates this one puts in doubt.
+  if (notation.date_order == DateOrder::dmy && !month_first_date_.empty())
+    refuse(fmt::format("{} has the month first, but dates above it were read with the day first",
+                       quote(month_first_date_)));
+  if (notation.date_order == DateOrder::mdy && !day_first_date_.empty())
+    refuse(fmt::format("{} has the day first, but dates above it were read with the month first",
+                       quote(day_first_date_)));
 }
 
 }  // namespace hornbeam

@@ -12,16 +12,23 @@
 #include <string_view>
 #include <vector>
 
+#include "data/date_text.h"
+#include "data/number_text.h"
 #include "hornbeam/table.h"
 
 namespace hornbeam {
 
-// Cells that were parsed without their texts being kept.
-struct ParsedCells {
-  std::size_t rows = 0;
+// What cells show of how they are written.
+struct Evidence {
   std::size_t only_point = 0;  // rows whose decimal mark can only be this
   std::size_t only_comma = 0;
+  bool commas = false;         // in a number, with either meaning
+  bool ordered_dates = false;  // that the order of day and month matters to
   bool short_years = false;
+
+  void add(const Evidence& other);
+  void add(const WrittenNumber& number, std::string_view text, std::size_t rows);
+  void add(const WrittenDate& date);
 };
 
 // How the values of one column are written.
@@ -32,8 +39,7 @@ struct Notation {
   std::optional<DateOrder> date_order;
 
   // Takes trimmed text. Gives nothing for a word, or for a value that this notation leaves ambiguous.
-  // Notes in `evidence` a number that can have only one decimal mark, and a year of two digits.
-  std::optional<double> parse(std::string_view text, ParsedCells* evidence = nullptr) const;
+  std::optional<double> parse(std::string_view text, Evidence* evidence = nullptr) const;
 };
 
 // What is known of a table beyond one column.
@@ -44,9 +50,11 @@ struct Conventions {
   char seen_decimal = 0;   // in other columns, so it counts where a column has no evidence
   std::optional<DateOrder> given_date_order;
   std::optional<DateOrder> seen_date_order;
-  std::vector<std::string> missing;  // further texts for a missing value
+  bool dates_unlike_training = false;  // some column proves an order that it did not have in training
+  std::vector<std::string> missing;    // further texts for a missing value
 
   char likelier_decimal() const { return separator == ';' ? ',' : '.'; }
+  // By its very text, or as -999.0 is -999.
   bool lists_as_missing(std::string_view text) const;
   std::string describe_column(std::string_view name) const;
 };
@@ -56,8 +64,8 @@ class Survey {
   // `counts` gives each text's rows. With `kind`, the column is known to be of that kind.
   Survey(std::span<const std::string> texts, std::span<const std::uint32_t> counts,
          const Conventions& conventions, std::optional<ColumnKind> kind = std::nullopt);
-  // These must be of the known kind.
-  void add_values(const ParsedCells& parsed);
+  // Rows of the known kind, that were parsed without their texts being kept.
+  void add_values(std::size_t rows, const Evidence& evidence);
 
   // Numbers or dates if all but a few stray cells are.
   ColumnKind kind() const;
@@ -65,7 +73,7 @@ class Survey {
   // Most cells are numbers, or dates, though perhaps too few for `kind` to say so.
   bool mostly_numbers() const;
   bool mostly_dates() const { return dates_.rows * 2 > rows_; }
-  bool has_short_years() const { return short_years_; }
+  bool has_short_years() const { return evidence_.short_years; }
   // What the column's own cells prove, if anything.
   char decimal() const;
   std::optional<DateOrder> date_order() const;
@@ -75,6 +83,10 @@ class Survey {
   // An error if a cell is still ambiguous in that notation.
   void require_settled(const Notation& notation, const Conventions& conventions, std::string_view name) const;
   const std::string& ambiguous_number() const { return ambiguous_number_; }
+  // Some date can be read in two ways, and no other speaks for either.
+  bool leaves_date_order_open() const;
+  // What is worth remembering of the notation in which the column is read.
+  TextFormat format(const Notation& notation) const;
 
  private:
   struct Tally {
@@ -92,12 +104,12 @@ class Survey {
   bool has_possible_level_ = false;  // such as "None", among those that are
   std::map<std::string, Tally> numbers_by_unit_;
   Tally dates_;
-  std::size_t only_point_ = 0;
-  std::size_t only_comma_ = 0;
+  Evidence evidence_;
   std::string ambiguous_number_;
   std::array<std::size_t, 3> dates_against_{};  // rows that each order does not fit
   std::string ambiguous_date_;
-  bool short_years_ = false;
+  std::string day_first_date_;  // that cannot have the month first
+  std::string month_first_date_;
 };
 
 }  // namespace hornbeam

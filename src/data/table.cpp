@@ -44,7 +44,8 @@ class RowTaker {
                   .kind = source.kind,
                   .levels = source.levels,
                   .unit = source.unit,
-                  .missing_texts = source.missing_texts};
+                  .missing_texts = source.missing_texts,
+                  .format = source.format};
     std::visit([&](const auto& cells) { take_cells(cells, source.rows, column); }, source.cells);
     return column;
   }

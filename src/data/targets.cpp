@@ -8,6 +8,7 @@
 #include "data/columns.h"
 #include "data/interpret.h"
 #include "data/levels.h"
+#include "data/missing.h"
 #include "data/names.h"
 #include "data/pooled.h"
 #include "hornbeam/text.h"
@@ -43,18 +44,22 @@ std::vector<double> translate(const Role& role, const Column& texts, std::span<c
   return values;
 }
 
-std::vector<double> read_numbers(const Role& role) {
+// Numbers will do for dates, since that is how they are predicted.
+std::vector<double> read_numbers(const Role& role, const Feature& feature, const Schema& schema) {
   const Column& column = role.column;
   check_length(column, role.table.rows());
+  const bool dates = feature.kind == ColumnKind::date;
+  if (column.kind == ColumnKind::date && !dates)
+    fail(ErrorKind::data, "the {} {} holds dates, but must hold numbers.", role.what, quote(column.name));
   std::vector<double> values;
   if (column.kind == ColumnKind::category) {
-    const std::vector<std::uint32_t> counts = count_levels(column);
-    Notation notation{.kind = ColumnKind::number};
-    const Survey survey(column.levels, counts, {}, notation.kind);
-    const Meanings meanings = read_values({column.name, column.levels, counts}, survey, {}, notation);
-    values = translate(role, column, meanings.of_text, "not a number");
+    const Conventions conventions{.missing = schema.missing_texts};
+    Notices unheard;
+    values = translate(role, column, read_as_feature(column, feature, conventions, unheard).of_text,
+                       dates ? "not a date" : "not a number");
   } else {
     values = read_all(column);
+    blank_out(missing_values(schema, feature), values);
   }
   for (std::size_t row = 0; row < values.size(); ++row) {
     if (!std::isfinite(values[row])) role.refuse(row, std::isnan(values[row]) ? "missing (NaN)" : "infinity");
@@ -62,8 +67,8 @@ std::vector<double> read_numbers(const Role& role) {
   return values;
 }
 
-std::vector<double> read_amounts(const Role& role) {
-  std::vector<double> values = read_numbers(role);
+std::vector<double> read_amounts(const Role& role, const Schema& schema) {
+  std::vector<double> values = read_numbers(role, {.name = role.column.name}, schema);
   for (std::size_t row = 0; row < values.size(); ++row) {
     if (values[row] < 0) role.refuse(row, fmt::format("{}, but cannot be negative", values[row]));
   }
@@ -118,8 +123,9 @@ std::vector<double> given_factors(const ClassWeight& class_weight, const Schema&
 Targets read_rows(const Dataset& data, const Schema& schema) {
   const Role target{"target", data.target, data.features};
   Targets targets;
-  targets.values = schema.task == Task::classification ? read_classes(target, schema) : read_numbers(target);
-  if (data.weight) targets.weights = read_amounts({"weight", *data.weight, data.features});
+  targets.values = schema.task == Task::classification ? read_classes(target, schema)
+                                                       : read_numbers(target, target_feature(schema), schema);
+  if (data.weight) targets.weights = read_amounts({"weight", *data.weight, data.features}, schema);
   targets.exposures = read_exposures(data.features, schema);
   return targets;
 }
@@ -138,6 +144,14 @@ bool weigh_classes(const ClassWeight& class_weight, const Schema& schema, Target
 
 }  // namespace
 
+Feature target_feature(const Schema& schema) {
+  if (schema.task == Task::classification)
+    return {.name = schema.target, .kind = ColumnKind::category, .levels = schema.classes};
+  return {.name = schema.target,
+          .kind = schema.date_target ? ColumnKind::date : ColumnKind::number,
+          .format = schema.target_format};
+}
+
 Targets read_targets(const Dataset& data, const Schema& schema) {
   Targets targets = read_rows(data, schema);
   if (!targets.weights.empty()) check_total(targets.weights);
@@ -154,7 +168,7 @@ Targets read_own_targets(const Dataset& own, const Schema& schema, const ClassWe
 
 std::vector<double> read_exposures(const Table& table, const Schema& schema) {
   if (!schema.exposure_column) return {};
-  return read_amounts({"exposure", table.columns[match_columns(table, schema, true).back()], table});
+  return read_amounts({"exposure", table.columns[match_columns(table, schema, true).back()], table}, schema);
 }
 
 void apply_class_weight(const ClassWeight& class_weight, const Schema& schema, Targets& targets) {

@@ -20,6 +20,9 @@ struct Targets {
   double exposure(std::size_t row) const { return exposures.empty() ? 1 : exposures[row]; }
 };
 
+// What the model knows of its target column, to read it as it reads a feature.
+Feature target_feature(const Schema& schema);
+
 // A missing target, an unknown label, or a bad weight or exposure is an error that names the row.
 Targets read_targets(const Dataset& data, const Schema& schema);
 

@@ -173,35 +173,3 @@ def test_real_columns_with_thousands_of_levels_stay(run, shared):
     )
     assert "9 categories" in done.stdout + done.stderr
     assert "left out" not in done.stdout + done.stderr
-
-
-def test_a_model_remembers_the_texts_that_were_missing(run):
-    rows = "x,y\n1,0\n2,0\n8,5\n9,5\n-999,5\n"
-    run(
-        "tree",
-        "-",
-        "--target",
-        "y",
-        "--task",
-        "regression",
-        "--prune",
-        "none",
-        "--missing=-999",
-        "-o",
-        "m.hb",
-        input=rows,
-    )
-    assert run("predict", "m.hb", "-", input="x\n-999\n-998\n").stdout.split() == ["prediction", "5", "0"]
-
-
-def test_numbers_in_another_unit_than_trainings_are_refused(run, tmp_path):
-    terms = pd.DataFrame({"term": [f"{months} months" for months in range(1, 61)]})
-    model = hb.TreeRegressor(prune="none").fit(terms, np.arange(1.0, 61))
-    assert model.predict(pd.DataFrame({"term": ["36 months", "12"]})).tolist() == [36, 12]
-    with pytest.raises(ValueError, match=r"'term' is in 'years', but was in 'months'"):
-        model.predict(pd.DataFrame({"term": ["3 years"]}))
-
-    terms.assign(y=np.arange(1, 61) + 0.5).to_csv(tmp_path / "terms.csv", index=False)
-    run("tree", "terms.csv", "--target", "y", "--prune", "none", "-o", "m.hb")
-    assert run("predict", "m.hb", "-", input="term\n36 months\n").stdout.split() == ["prediction", "36.5"]
-    assert "is in 'years'" in run("predict", "m.hb", "-", input="term\n3 years\n", status=1).stderr

@@ -4,7 +4,8 @@
 #include <iconv.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
+#define WITH_GZFILEOP  // zlib-ng.h declares its file functions only on request
+#include <zlib-ng.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -25,7 +26,7 @@ namespace {
   fail(ErrorKind::file, "cannot read {}: {}.", name, std::generic_category().message(error));
 }
 
-// zlib passes a file that is not compressed straight through.
+// zlib-ng passes a file that is not compressed straight through.
 class FileSource final : public ByteSource {
  public:
   explicit FileSource(const std::string& path) : name_(name_of_path(path)) {
@@ -34,16 +35,18 @@ class FileSource final : public ByteSource {
     struct stat status{};
     if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode))
       size_ = static_cast<double>(status.st_size);
-    file_.reset(gzdopen(descriptor, "rb"));
-    if (file_) return;
-    close(descriptor);
-    throw std::bad_alloc();
+    file_.reset(zng_gzdopen(descriptor, "rb"));
+    if (!file_) {
+      close(descriptor);
+      throw std::bad_alloc();
+    }
+    zng_gzbuffer(file_.get(), kBufferBytes);
   }
 
   std::size_t read(std::span<char> out) override {
-    const int count = gzread(file_.get(), out.data(), static_cast<unsigned>(out.size()));
+    const int count = zng_gzread(file_.get(), out.data(), static_cast<unsigned>(out.size()));
     int error = Z_OK;
-    gzerror(file_.get(), &error);
+    zng_gzerror(file_.get(), &error);
     if (error == Z_ERRNO) fail_to_read(name_);
     if (error == Z_MEM_ERROR) throw std::bad_alloc();
     if (error != Z_OK) fail(ErrorKind::data, "{} is a gzip file that is damaged or cut short.", name_);
@@ -52,13 +55,16 @@ class FileSource final : public ByteSource {
 
   std::optional<double> progress() const override {
     if (size_ == 0) return std::nullopt;
-    return static_cast<double>(gzoffset(file_.get())) / size_;
+    return static_cast<double>(zng_gzoffset(file_.get())) / size_;
   }
 
  private:
+  // A read of twice as much, as a chunk's is, goes past the buffer and saves a copy.
+  static constexpr std::uint32_t kBufferBytes = 32 << 10;
+
   std::string name_;
   double size_ = 0;
-  std::unique_ptr<gzFile_s, int (*)(gzFile)> file_{nullptr, gzclose};
+  std::unique_ptr<gzFile_s, int (*)(gzFile)> file_{nullptr, zng_gzclose};
 };
 
 class MemorySource final : public ByteSource {

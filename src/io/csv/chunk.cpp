@@ -1,64 +1,22 @@
 #include "io/csv/chunk.h"
 
 #include <fmt/format.h>
-#include <hwy/highway.h>
 #include <utf8proc.h>
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cstring>
 
 #include "data/limits.h"
 #include "hornbeam/text.h"
+#include "io/csv/marks.h"
 
 namespace hornbeam::csv {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
-
 constexpr std::size_t kNone = std::string_view::npos;
 
 bool is_line_end(char c) { return c == '\n' || c == '\r'; }
-
-// The places of separators and line ends, in order. Finding them is a small part of reading, so the
-// baseline's vectors do.
-class Marks {
- public:
-  Marks(const char* text, char separator) : text_(text), separator_(separator), bits_(load()) {}
-
-  std::size_t next() {
-    while (bits_ == 0) {
-      block_ += kBlock;
-      bits_ = load();
-    }
-    const std::size_t place = block_ + static_cast<std::size_t>(std::countr_zero(bits_));
-    bits_ &= bits_ - 1;
-    return place;
-  }
-
- private:
-  static constexpr std::size_t kBlock = 64;
-
-  std::uint64_t load() const {
-    const hn::CappedTag<std::uint8_t, kBlock> tag;
-    std::uint64_t bits = 0;
-    for (std::size_t i = 0; i < kBlock; i += hn::Lanes(tag)) {
-      const auto bytes = hn::LoadU(tag, reinterpret_cast<const std::uint8_t*>(text_ + block_ + i));
-      const auto is = [&](char c) { return hn::Eq(bytes, hn::Set(tag, static_cast<std::uint8_t>(c))); };
-      std::uint64_t part = 0;
-      hn::StoreMaskBits(tag, hn::Or(is(separator_), hn::Or(is('\n'), is('\r'))),
-                        reinterpret_cast<std::uint8_t*>(&part));
-      bits |= part << i;
-    }
-    return bits;
-  }
-
-  const char* text_;
-  char separator_;
-  std::size_t block_ = 0;
-  std::uint64_t bits_;
-};
 
 bool is_escape(std::string_view text, std::size_t at, const Dialect& dialect) {
   if (at + 1 >= text.size() || text[at + 1] != dialect.quote) return false;
@@ -92,45 +50,57 @@ class Splitter {
   Splitter(Chunk& chunk, std::size_t size, const Dialect& dialect)
       : chunk_(chunk), text_(chunk.text.data(), size), dialect_(dialect) {}
 
-  void run(std::size_t most_records) {
-    Marks marks(chunk_.text.data(), dialect_.separator);
+  // Returns the number of fields. The chunk's list may be longer, as it is not cleared between chunks.
+  std::size_t run(std::size_t most_records) {
+    static_assert(Chunk::kPadding >= Marks::kBlockBytes);
+    Marks marks(text_, dialect_.separator, dialect_.quote);
     for (std::size_t start = 0; start < text_.size() && chunk_.records.size() < most_records;) {
-      const Record record{static_cast<std::uint32_t>(chunk_.fields.size()), 0, chunk_.lines,
-                          static_cast<std::uint32_t>(start)};
+      const std::size_t first_field = fields_;
+      const std::uint32_t line = chunk_.lines;
       const std::size_t end = split_record(marks, start);
+      const Record record{static_cast<std::uint32_t>(first_field),
+                          static_cast<std::uint32_t>(fields_ - first_field), line,
+                          static_cast<std::uint32_t>(start)};
       if (end - start > kMaxColumns && !chunk_.fault) check_sizes(record);
       if (chunk_.fault) {
-        chunk_.lines = record.line;
-        return;
+        chunk_.lines = line;
+        break;
       }
-      if (end > start || dialect_.one_column) {
-        chunk_.records.push_back(record);
-        chunk_.records.back().field_count =
-            static_cast<std::uint32_t>(chunk_.fields.size() - record.first_field);
-      }
+      if (end > start || dialect_.one_column) chunk_.records.emplace_back() = record;
       ++chunk_.lines;
       start = 1 + (text_[end] == '\r' && text_[end + 1] == '\n' ? marks.next() : end);
       chunk_.bytes = start;
     }
+    return fields_;
   }
 
  private:
   // Returns the place of the record's line end.
   std::size_t split_record(Marks& marks, std::size_t start) {
     const char* text = text_.data();
-    const Dialect dialect = dialect_;
-    for (std::size_t count = 0; count <= kMaxColumns; ++count) {
+    for (const std::size_t most_fields = fields_ + kMaxColumns; fields_ <= most_fields;) {
+      start = add_plain_fields(marks.take_plain(), start);
       std::size_t end = marks.next();
-      Field field{static_cast<std::uint32_t>(start), static_cast<std::uint32_t>(end - start)};
-      if (text[start] == dialect.quote || text[start] == ' ') {
-        end = unquote(marks, field);
-        if (chunk_.fault) return end;
-      }
-      chunk_.fields.push_back(field);
-      if (text[end] != dialect.separator) return end;
+      Field& field = chunk_.fields[fields_++];
+      field = {static_cast<std::uint32_t>(start), static_cast<std::uint32_t>(end - start)};
+      if (text[start] == dialect_.quote || text[start] == ' ') end = unquote(marks, field);
+      if (text[end] != dialect_.separator || chunk_.fault) return end;
       start = end + 1;
     }
     return start;
+  }
+
+  // Leaves room for one more field, and returns where that starts.
+  std::size_t add_plain_fields(std::span<const std::uint32_t> ends, std::size_t start) {
+    constexpr std::size_t kSpareFields = 512;
+    if (fields_ + ends.size() >= chunk_.fields.size())
+      chunk_.fields.resize(fields_ + ends.size() + kSpareFields);
+    if (ends.empty()) return start;
+    Field* out = chunk_.fields.data() + fields_;
+    out[0] = {static_cast<std::uint32_t>(start), static_cast<std::uint32_t>(ends[0] - start)};
+    for (std::size_t i = 1; i < ends.size(); ++i) out[i] = {ends[i - 1] + 1, ends[i] - ends[i - 1] - 1};
+    fields_ += ends.size();
+    return ends.back() + 1;
   }
 
   // Takes a field up to its first mark, and returns the mark that really ends it.
@@ -166,7 +136,7 @@ class Splitter {
 
   void check_sizes(const Record& record) {
     static_assert(kMaxFieldBytes >= kMaxColumns, "a shorter record is not checked");
-    const auto fields = std::span(chunk_.fields).subspan(record.first_field);
+    const auto fields = chunk_.fields_of(record);
     if (fields.size() > kMaxColumns) {
       chunk_.fault = Fault{
           record.line, fmt::format("has more than {}, which is the limit.", counted(kMaxColumns, "field"))};
@@ -179,20 +149,20 @@ class Splitter {
   Chunk& chunk_;
   std::string_view text_;  // ends with a line feed
   Dialect dialect_;
+  std::size_t fields_ = 0;
 };
 
 }  // namespace
 
 void Chunk::split(const Dialect& dialect, std::size_t most_records) {
-  fields.clear();
   records.clear();
   lines = 0;
   bytes = 0;
-  if (fault || text.empty()) return;
+  if (fault || text.empty()) return fields.clear();
   if (!text.ends_with('\n')) text += '\n';
   const std::size_t size = text.size();
   text.append(kPadding, '\0');
-  Splitter(*this, size, dialect).run(most_records);
+  fields.resize(Splitter(*this, size, dialect).run(most_records));
 }
 
 std::size_t last_record_end(std::string_view text, std::size_t limit, const Dialect& dialect) {

@@ -1,15 +1,16 @@
 #include "io/csv/column_builder.h"
 
 #include <algorithm>
-#include <cmath>
+#include <array>
+#include <bit>
 #include <limits>
 #include <numeric>
 #include <utility>
 
 #include "data/date_text.h"
 #include "data/levels.h"
-#include "data/number_text.h"
-#include "io/csv/plain_number.h"
+#include "data/missing.h"
+#include "io/csv/long_number.h"
 
 namespace hornbeam::csv {
 namespace {
@@ -30,10 +31,8 @@ class Renumbering {
     Dictionary& all = *dictionaries.front();
     ids_.front().resize(all.size());
     std::iota(ids_.front().begin(), ids_.front().end(), 0);
-    for (std::size_t lane = 1; lane < ids_.size(); ++lane) {
-      for (const std::string& text : dictionaries[lane]->take_texts())
-        ids_[lane].push_back(all.code_of(text));
-    }
+    for (std::size_t lane = 1; lane < ids_.size(); ++lane)
+      ids_[lane] = all.absorb(std::exchange(*dictionaries[lane], {}));
     texts_ = all.take_texts();
     tallies_.resize(texts_.size());
   }
@@ -75,7 +74,14 @@ class Renumbering {
 
 ColumnBuilder::ColumnBuilder(std::size_t position, const Notation& notation, const Conventions& conventions,
                              std::size_t lanes)
-    : position_(position), conventions_(&conventions), column_{.notation = notation}, lanes_(lanes) {}
+    : position_(position), conventions_(&conventions), lanes_(lanes) {
+  adopt(notation);
+}
+
+void ColumnBuilder::adopt(const Notation& notation) {
+  column_.notation = notation;
+  missing_values_ = missing_values(conventions_->missing, notation);
+}
 
 void ColumnBuilder::grow(std::size_t used, std::size_t capacity) {
   if (column_.has_values()) {
@@ -85,53 +91,57 @@ void ColumnBuilder::grow(std::size_t used, std::size_t capacity) {
   }
 }
 
-template <class Read>
-void ColumnBuilder::fill_values(Lane& lane, const Chunk& chunk, std::span<const Record> records,
-                                std::size_t first_row, const Read& read_plain) {
-  const Field* fields = chunk.fields.data() + position_;
-  const char* text = chunk.text.data();
-  double* out = column_.values.data() + first_row;
-  for (std::size_t i = 0; i < records.size(); ++i) {
-    const Field field = fields[records[i].first_field];
-    const std::string_view cell(text + field.begin, field.size);
-    if (cell.empty()) {
-      out[i] = kMissing;
-      ++lane.empty_cells;
-    } else if (!read_plain(cell, out[i])) [[unlikely]] {
-      out[i] = read_value(lane, bare_text(cell), first_row + i);
-    }
-  }
-}
-
 void ColumnBuilder::fill(std::size_t lane_index, const Chunk& chunk, std::span<const Record> records,
                          std::size_t first_row) {
   Lane& lane = lanes_[lane_index];
-  const auto fill_with = [&](const auto& read) { fill_values(lane, chunk, records, first_row, read); };
-  const char decimal = column_.notation.decimal;
-  if (!column_.has_values()) {
-    const Field* fields = chunk.fields.data() + position_;
-    std::int32_t* out = column_.codes.data() + first_row;
-    for (const Record& record : records) {
-      const std::string_view text = bare_text(chunk.view(fields[record.first_field]));
-      *out++ = text.empty() ? kMissingCode : lane.dictionary.code_of(text);
-    }
-  } else if (column_.notation.kind == ColumnKind::date && conventions_->missing.empty()) {
-    fill_with(read_iso_date);
-  } else if (column_.notation.unit == "%") {
-    fill_with([](std::string_view, double&) { return false; });
-  } else if (decimal != 0 && conventions_->missing.empty()) {
-    fill_with(
-        [decimal](std::string_view cell, double& value) { return read_plain_number(cell, decimal, value); });
+  const Tile tile{chunk.text.data(), chunk.fields.data() + position_, records};
+  if (!column_.has_values()) return fill_codes(lane, tile, first_row);
+  if (column_.notation.kind == ColumnKind::number && column_.notation.unit != "%") {
+    fill_numbers(lane, tile, first_row);
   } else {
-    // With the decimal mark still open, the likelier one is tried, except before just three digits.
-    const char mark = decimal != 0 ? decimal : conventions_->likelier_decimal();
-    fill_with([&](std::string_view cell, double& value) {
-      if (decimal == 0 && cell.size() > 4 && cell[cell.size() - 4] == mark) return false;
-      if (column_.notation.kind == ColumnKind::date || conventions_->lists_as_missing(cell)) return false;
-      if (!read_plain_number(cell, mark, value)) return false;
-      if (value != std::trunc(value)) ++(mark == '.' ? lane.parsed.only_point : lane.parsed.only_comma);
-      return true;
-    });
+    fill_others(lane, tile, first_row);
+  }
+  if (!missing_values_.empty())
+    lane.empty_cells += blank_out(missing_values_, column_.values.span().subspan(first_row, records.size()));
+}
+
+void ColumnBuilder::fill_codes(Lane& lane, const Tile& tile, std::size_t first_row) {
+  static_assert(Chunk::kPadding >= Dictionary::kPaddedBytes && kMissingCode == Dictionary::kNone);
+  std::int32_t* out = column_.codes.data() + first_row;
+  std::array<std::string_view, kTileRows> texts;
+  for (std::size_t i = 0; i < tile.records.size(); ++i) texts[i] = bare_text(tile.cell(i));
+  lane.dictionary.codes_of_padded(std::span(texts).first(tile.records.size()), out);
+}
+
+// With the decimal mark still open, the likelier one is tried, and the cells that bear it out are counted.
+void ColumnBuilder::fill_numbers(Lane& lane, const Tile& tile, std::size_t first_row) {
+  const bool open = column_.notation.decimal == 0;
+  const char mark = open ? conventions_->likelier_decimal() : column_.notation.decimal;
+  double* out = column_.values.data() + first_row;
+  const ShortNumbers found = read_short_numbers(tile, mark, open, out);
+  if (found.empty != 0) lane.empty_cells += static_cast<std::size_t>(std::popcount(found.empty));
+  std::uint64_t marked = found.marked;
+  const std::uint64_t all = UINT64_MAX >> (kTileRows - tile.records.size());
+  for (std::uint64_t left = all & ~found.read & ~found.empty; left != 0; left &= left - 1) {
+    const auto i = static_cast<std::size_t>(std::countr_zero(left));
+    const std::string_view cell = tile.cell(i);
+    const bool doubtful = open && cell.size() > 4 && cell[cell.size() - 4] == mark;
+    if (doubtful || !read_long_number(cell, mark, out[i])) {
+      out[i] = read_value(lane, bare_text(cell), first_row + i);
+    } else if (open && cell.find(mark) != std::string_view::npos) {
+      marked |= std::uint64_t{1} << i;
+    }
+  }
+  if (open && marked != 0)
+    (mark == '.' ? lane.evidence.only_point : lane.evidence.only_comma) += std::popcount(marked);
+}
+
+void ColumnBuilder::fill_others(Lane& lane, const Tile& tile, std::size_t first_row) {
+  const bool dates = column_.notation.kind == ColumnKind::date;
+  double* out = column_.values.data() + first_row;
+  for (std::size_t i = 0; i < tile.records.size(); ++i) {
+    const std::string_view cell = tile.cell(i);
+    if (!dates || !read_iso_date(cell, out[i])) out[i] = read_value(lane, bare_text(cell), first_row + i);
   }
 }
 
@@ -141,7 +151,7 @@ double ColumnBuilder::read_value(Lane& lane, std::string_view text, std::size_t 
     return kMissing;
   }
   if (text != lane.last_odd_text && !conventions_->lists_as_missing(text)) {
-    if (const auto value = column_.notation.parse(text, &lane.parsed)) return *value;
+    if (const auto value = column_.notation.parse(text, &lane.evidence)) return *value;
     lane.last_odd_text = text;
   }
   lane.odd_cells.push_back({static_cast<std::uint32_t>(row), lane.dictionary.code_of(text)});
@@ -163,12 +173,10 @@ RawColumn ColumnBuilder::take(std::span<const Stretch> stretches) {
       renumbering.renumber(lane, {&column.odd_cells.emplace_back(odd[i]).text, 1});
   }
   std::move(renumbering).finish(column);
-  if (column.has_values()) column.parsed.rows = column.rows - column.odd_cells.size();
+  if (column.has_values()) column.parsed_rows = column.rows - column.odd_cells.size();
   for (Lane& lane : lanes_) {
-    column.parsed.rows -= lane.empty_cells;
-    column.parsed.only_point += lane.parsed.only_point;
-    column.parsed.only_comma += lane.parsed.only_comma;
-    column.parsed.short_years |= lane.parsed.short_years;
+    column.parsed_rows -= lane.empty_cells;
+    column.evidence.add(lane.evidence);
     lane = {};
   }
   return column;

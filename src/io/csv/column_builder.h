@@ -14,6 +14,7 @@
 #include "hornbeam/text.h"
 #include "io/csv/chunk.h"
 #include "io/csv/raw_column.h"
+#include "io/csv/short_numbers.h"
 
 namespace hornbeam::csv {
 
@@ -31,11 +32,12 @@ class ColumnBuilder {
   std::size_t position() const { return position_; }
   // Keeps the first `used` rows. No lane may be filling meanwhile.
   void grow(std::size_t used, std::size_t capacity);
+  // Takes from one to `kTileRows` records.
   void fill(std::size_t lane, const Chunk& chunk, std::span<const Record> records, std::size_t first_row);
   // The cells since the last call.
   RawColumn take(std::span<const Stretch> stretches);
   // Later cells are parsed as the earlier ones turned out to be written.
-  void adopt(const Notation& notation) { column_.notation = notation; }
+  void adopt(const Notation& notation);
 
  private:
   struct alignas(64) Lane {
@@ -43,17 +45,18 @@ class ColumnBuilder {
     std::vector<OddCell> odd_cells;
     std::string last_odd_text;  // such as "NA", which is not worth parsing twice
     std::size_t empty_cells = 0;
-    ParsedCells parsed;  // its evidence only
+    Evidence evidence;
   };
 
-  template <class Read>
-  void fill_values(Lane& lane, const Chunk& chunk, std::span<const Record> records, std::size_t first_row,
-                   const Read& read_plain);
+  void fill_codes(Lane& lane, const Tile& tile, std::size_t first_row);
+  void fill_numbers(Lane& lane, const Tile& tile, std::size_t first_row);
+  void fill_others(Lane& lane, const Tile& tile, std::size_t first_row);  // dates and percentages
   double read_value(Lane& lane, std::string_view text, std::size_t row) const;
 
   std::size_t position_;
   const Conventions* conventions_;
   RawColumn column_;
+  std::vector<double> missing_values_;
   std::vector<Lane> lanes_;
 };
 

@@ -35,6 +35,13 @@ class Finisher {
     return wanted_.request().kind.value_or(survey_.kind());
   }
 
+  bool has_dates_unlike_training() const {
+    if (wanted_.feature == nullptr || kind() != ColumnKind::date) return false;
+    const auto order =
+        raw_.notation.date_order ? survey_.format(raw_.notation).date_order : survey_.date_order();
+    return order && order != wanted_.feature->format.date_order;
+  }
+
   Column finish(const Table& table) {
     if (kind() != ColumnKind::category) return finish_values(table);
     return wanted_.feature != nullptr ? finish_known_levels(table) : finish_new_levels();
@@ -45,9 +52,9 @@ class Finisher {
     if (wanted_.feature != nullptr && wanted_.feature->kind == ColumnKind::category)
       return {{}, {}, conventions_};
     std::optional<ColumnKind> kind;
-    if (wanted_.feature != nullptr || raw_.parsed.rows > 0) kind = raw_.notation.kind;
+    if (wanted_.feature != nullptr || raw_.parsed_rows > 0) kind = raw_.notation.kind;
     Survey survey(raw_.texts, raw_.counts, conventions_, kind);
-    if (raw_.parsed.rows > 0) survey.add_values(raw_.parsed);
+    if (raw_.parsed_rows > 0) survey.add_values(raw_.parsed_rows, raw_.evidence);
     return survey;
   }
 
@@ -61,26 +68,37 @@ class Finisher {
       meanings.misfits.set_place(table.describe_row(raw_.first_row_of(static_cast<std::int32_t>(example))));
     }
     wanted_.misfits.add(meanings.misfits);
-    wanted_.fitting += meanings.fitting + raw_.parsed.rows;
+    wanted_.fitting += meanings.fitting + raw_.parsed_rows;
+  }
+
+  // What no cell has needed so far stays open, for later cells to settle.
+  void keep_for_later_batches(Notation notation) {
+    if (survey_.decimal() == 0 && survey_.ambiguous_number().empty())
+      notation.decimal = raw_.notation.decimal;
+    if (!survey_.format(notation).date_order) notation.date_order = raw_.notation.date_order;
+    builder_.adopt(notation);
   }
 
   Column finish_values(const Table& table) {
     Notation notation = raw_.notation.kind == kind() ? raw_.notation : Notation{.kind = kind()};
+    if (wanted_.feature != nullptr)
+      follow_training(*wanted_.feature, survey_, conventions_, notation, wanted_.notices);
     Meanings meanings = read_values(texts(), survey_, conventions_, notation);
-    builder_.adopt(notation);
+    keep_for_later_batches(notation);
     count(meanings, table);
     const Misfits strays = wanted_.feature == nullptr ? std::exchange(wanted_.misfits, {}) : Misfits();
     if (wanted_.notices.empty())
       report_values(wanted_.name, survey_, notation, strays, conventions_, wanted_.notices);
     if (wanted_.feature != nullptr) check_unit(*wanted_.feature, notation, conventions_);
-    if (wanted_.feature != nullptr && wanted_.feature->unit.empty() && wanted_.notices.empty() &&
-        !notation.unit.empty()) {
+    if (wanted_.feature != nullptr && !wanted_.is_label && wanted_.feature->unit.empty() &&
+        wanted_.notices.empty() && !notation.unit.empty()) {
       wanted_.notices.push_back(
           fmt::format("In column {}, the unit {} is ignored: it must be the one of training.",
                       quote(wanted_.name), quote(notation.unit)));
     }
     Column column = raw_.to_values(wanted_.name, kind(), meanings.of_text);
     column.unit = notation.unit;
+    column.format = survey_.format(notation);
     return column;
   }
 
@@ -160,7 +178,10 @@ Table take_table(Reader& reader, std::span<Wanted> wanted) {
         std::make_unique<Finisher>(reader.builders()[i], std::move(batch.columns[i]), wanted[i], reader);
   });
   Table table{.columns = std::vector<Column>(wanted.size()), .locate_row = std::move(batch.locate_row)};
-  for (const auto& finisher : finishers) reader.learn_from(finisher->survey(), finisher->kind());
+  for (const auto& finisher : finishers) {
+    reader.learn_from(finisher->survey(), finisher->kind());
+    if (finisher->has_dates_unlike_training()) reader.note_dates_unlike_training();
+  }
   // Of several faults, the one to report is the first column's, not the quickest thread's.
   std::vector<std::exception_ptr> faults(wanted.size());
   reader.for_each(wanted.size(), [&](std::size_t i) {

@@ -20,7 +20,8 @@ struct Wanted {
   std::string name;
   bool as_levels = false;            // the user has asked for categories
   const Feature* feature = nullptr;  // what the model knows of it, if anything
-  bool is_label = false;  // no text in it is a stray word, and an unknown one is for the caller to refuse
+  // The target. Among classes no text is a stray word, and an unknown one is for the caller to refuse.
+  bool is_label = false;
 
   std::optional<LevelMatcher> matcher;
   Misfits misfits;

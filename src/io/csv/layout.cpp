@@ -23,6 +23,9 @@ void check_options(const CsvOptions& options) {
     fail(ErrorKind::usage, "--separator must be one ASCII character, and not a quote or a line end.");
   if (options.decimal && *options.decimal != '.' && *options.decimal != ',')
     fail(ErrorKind::usage, "--decimal must be . or ,");
+  for (const std::string& text : options.missing) {
+    if (find_bad_bytes(text)) fail(ErrorKind::usage, "--missing {} is not UTF-8 text.", quote(text));
+  }
 }
 
 void check_text(std::string_view head, std::size_t first_line, const std::string& file) {

@@ -54,7 +54,8 @@ void RawColumn::make_all_texts() {
   texts.insert(texts.end(), spelled.levels.begin(), spelled.levels.end());
   counts.insert(counts.end(), spelled_counts.begin(), spelled_counts.end());
   notation = {};
-  parsed = {};
+  parsed_rows = 0;
+  evidence = {};
 }
 
 void RawColumn::erase_rows(std::span<const std::size_t> erased) {
@@ -63,7 +64,7 @@ void RawColumn::erase_rows(std::span<const std::size_t> erased) {
     if (text >= 0 && --counts[text] == 0) texts[text].clear();
   };
   if (has_values()) {
-    for (const std::size_t row : erased) parsed.rows -= std::isnan(values[row]) ? 0 : 1;
+    for (const std::size_t row : erased) parsed_rows -= std::isnan(values[row]) ? 0 : 1;
     std::vector<OddCell> left;
     for (const auto [row, text] : odd_cells) {
       const auto next = std::ranges::lower_bound(erased, row);

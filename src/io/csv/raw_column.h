@@ -38,7 +38,8 @@ struct RawColumn {
   Buffer<std::int32_t> codes;
   std::vector<std::string> texts;     // in order of their first rows
   std::vector<std::uint32_t> counts;  // each text's rows
-  ParsedCells parsed;
+  std::size_t parsed_rows = 0;        // that have a value, and no text
+  Evidence evidence;                  // of those
 
   bool has_values() const { return notation.kind != ColumnKind::category; }
 

@@ -7,6 +7,7 @@
 #include "base/fail.h"
 #include "data/columns.h"
 #include "data/levels.h"
+#include "data/targets.h"
 #include "hornbeam/csv.h"
 #include "hornbeam/text.h"
 #include "io/csv/finish.h"
@@ -173,12 +174,11 @@ CsvTable read_csv(const std::string& path, const Schema& schema, const CsvOption
     const auto position = reader.names().try_find(name);
     if (!position || taken[*position]) return;
     taken[*position] = true;
-    const bool is_label = feature != nullptr && feature->kind == ColumnKind::category;
-    wanted.push_back({.position = *position, .name = name, .feature = feature, .is_label = is_label});
+    wanted.push_back(
+        {.position = *position, .name = name, .feature = feature, .is_label = feature != nullptr});
   };
-  const bool classes = schema.task == Task::classification;
-  const Feature target{schema.target, classes ? ColumnKind::category : ColumnKind::number, 0, schema.classes};
-  want(schema.target, classes ? &target : nullptr);
+  const Feature target = target_feature(schema);
+  want(schema.target, &target);
   if (schema.weight) want(*schema.weight, nullptr);
   for (const std::string& name : reader.names().split_lists(csv::names_given(options))) want(name, nullptr);
   CsvTable read = csv::read_all_rows(reader, wanted);

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <mutex>
 #include <shared_mutex>
@@ -45,8 +44,8 @@ std::size_t expected_rows(std::size_t rows, double share_done) {
                                   std::clamp(share_done, kLeastShare, 1.0));
 }
 
+// A tile's text stays in the first-level cache from column to column.
 void fill(std::span<ColumnBuilder> builders, std::size_t lane, const Chunk& chunk, std::size_t first_row) {
-  constexpr std::size_t kTileRows = 128;  // whose text stays in the first-level cache from column to column
   for (std::size_t begin = 0; begin < chunk.records.size(); begin += kTileRows) {
     const auto tile =
         std::span(chunk.records).subspan(begin, std::min(kTileRows, chunk.records.size() - begin));
@@ -99,8 +98,8 @@ void Reader::plan(std::span<const Request> requests) {
   for (std::size_t i = 0; i < requests.size(); ++i) {
     const Survey& survey = surveys[i];
     Notation notation = survey.notation(conventions, {.kind = requests[i].kind.value_or(survey.kind())});
-    const bool open =
-        !survey.ambiguous_number().empty() && survey.decimal() == 0 && conventions.given_decimal == 0;
+    const bool open = survey.decimal() == 0 && conventions.given_decimal == 0 &&
+                      (conventions.seen_decimal == 0 || !survey.ambiguous_number().empty());
     if (notation.kind == ColumnKind::category) notation = {};
     if (open) notation.decimal = 0;
     builders_.emplace_back(requests[i].position, notation, conventions_, chunks_.size());
@@ -236,7 +235,7 @@ std::string Reader::describe(std::span<const ColumnKind> kinds) const {
   if (conventions_.seen_decimal == ',' || conventions_.given_decimal == ',') text += ", decimal commas";
   if (const auto order =
           conventions_.given_date_order ? conventions_.given_date_order : conventions_.seen_date_order)
-    text += std::array{", day first", ", month first", ", year first"}[static_cast<std::size_t>(*order)];
+    text += fmt::format(", {} first", first_part(*order));
   return layout_.header.empty() ? text + ", no header" : text;
 }
 

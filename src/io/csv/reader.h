@@ -50,6 +50,7 @@ class Reader {
   std::span<ColumnBuilder> builders() { return builders_; }
   // Lets one column's evidence settle what is ambiguous in others.
   void learn_from(const Survey& survey, ColumnKind kind);
+  void note_dates_unlike_training() { conventions_.dates_unlike_training = true; }
 
   void read_all();
   // Reads a few megabytes, and shows `visit` their chunks in order. Returns false if no row was left.

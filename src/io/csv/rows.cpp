@@ -85,10 +85,22 @@ Fault ragged(const Record& record, const Layout& layout) {
               record.field_count > layout.width() ? ", so one that holds them must be in quotes" : "")};
 }
 
+// Most chunks hold nothing but rows, which the rows' lengths and first fields show at a glance.
+bool has_only_rows(const Chunk& chunk, const Layout& layout) {
+  const std::size_t width = layout.width();
+  const std::string_view first_name = layout.header.empty() ? "" : std::string_view(layout.header.front());
+  return std::ranges::all_of(chunk.records, [&](const Record& record) {
+    const std::string_view text = chunk.view(chunk.fields[record.first_field]);
+    return record.field_count == width && !text.empty() && static_cast<signed char>(text.front()) > ' ' &&
+           (first_name.empty() || text.front() != first_name.front() || text != first_name);
+  });
+}
+
 }  // namespace
 
 std::vector<Skipped> keep_rows(Chunk& chunk, const Layout& layout) {
   std::vector<Skipped> skipped;
+  if (!chunk.last && has_only_rows(chunk, layout)) return skipped;
   const auto skip = [&](Reason reason, const Record& record) { skipped.push_back({reason, record.line}); };
   const Record* padding =
       chunk.records.data() + chunk.records.size() - (chunk.last ? padding_rows(chunk, layout) : 0);

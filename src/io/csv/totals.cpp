@@ -17,6 +17,7 @@ namespace hornbeam::csv {
 namespace {
 
 constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
+constexpr std::size_t kLabelCells = 3;  // as in "2024,North,Total"
 constexpr auto kLabels =
     std::to_array<std::string_view>({"total", "totals", "subtotal", "sub-total", "sum", "summe", "gesamt",
                                      "gesamtergebnis", "totale", "totaal", "suma", "итого", "合計", "合计"});
@@ -27,7 +28,30 @@ constexpr std::uint32_t trigram(std::string_view text) {
   return byte(0) | byte(1) << 8U | byte(2) << 16U | 0x212020U;
 }
 
-// Every row comes here, so all but a few must leave at a glance.
+// Every row comes here, so all but a few must leave at a glance at a cell's first and last bytes.
+bool could_have_label(const Chunk& chunk, const Record& record) {
+  enum : std::uint8_t { kFirst = 1, kLast = 2 };
+  static constexpr auto kEnds = [] {
+    std::array<std::uint8_t, 256> ends{};
+    for (const std::string_view label : kLabels) {
+      const auto first = static_cast<unsigned char>(label.front());
+      ends[first] = ends[first ^ (first < 0x80 ? 0x20U : 0U)] = kFirst;  // И starts with the byte that и does
+    }
+    ends[' '] = kFirst | kLast;
+    for (const unsigned char last : {'l', 'L', ':'}) ends[last] |= kLast;
+    return ends;
+  }();
+  const auto fields = chunk.fields_of(record);
+  unsigned found = 0;
+  for (const Field field : fields.first(std::min(fields.size(), kLabelCells))) {
+    if (field.size == 0) return true;  // the label may be further on
+    const std::string_view text = chunk.view(field);
+    found |= (kEnds[static_cast<unsigned char>(text.front())] & kFirst) |
+             (kEnds[static_cast<unsigned char>(text.back())] & kLast);
+  }
+  return found != 0;
+}
+
 bool could_be_label(std::string_view text) {
   static constexpr auto kStarts = [] {
     std::array<std::uint32_t, kLabels.size()> starts{};
@@ -143,7 +167,6 @@ Verdict close_group(std::span<const double> cells, std::vector<Tally>& closed, s
 }  // namespace
 
 std::optional<std::size_t> find_total_label(const Chunk& chunk, const Record& record) {
-  constexpr std::size_t kLabelCells = 3;  // as in "2024,North,Total"
   const auto fields = chunk.fields_of(record);
   const auto is_number = [&](Field it) { return parse_written_number(trim(chunk.view(it))).has_value(); };
   const auto is_no_word = [&](Field it) { return is_number(it) || spells_no_value(trim(chunk.view(it))); };
@@ -161,6 +184,7 @@ std::vector<Suspect> find_suspects(const Chunk& chunk) {
   std::vector<Suspect> suspects;
   for (std::size_t row = 0; row < chunk.records.size(); ++row) {
     const Record& record = chunk.records[row];
+    if (!could_have_label(chunk, record)) continue;
     if (const auto label = find_total_label(chunk, record))
       suspects.push_back({row, *label, std::string(trim(chunk.view(chunk.fields_of(record)[*label])))});
   }

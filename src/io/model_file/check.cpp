@@ -49,6 +49,10 @@ bool is_label(const std::string& text, LabelType type) {
   return text.size() > first_digit && text.find_first_not_of("0123456789", first_digit) == std::string::npos;
 }
 
+void check_format(const TextFormat& format) {
+  require(format.decimal == 0 || format.decimal == '.' || format.decimal == ',', "a decimal mark is unknown");
+}
+
 void check_schema(const Schema& schema) {
   require(std::ranges::all_of(schema.columns, is_utf8) && is_utf8(schema.target) &&
               is_utf8(schema.weight.value_or("")),
@@ -63,7 +67,11 @@ void check_schema(const Schema& schema) {
     require(feature.kind == ColumnKind::category || feature.levels.empty(), "a numeric feature has levels");
     require(distinct_utf8(feature.levels), "a feature's levels are not distinct UTF-8 texts");
     require(is_utf8(feature.unit), "a feature's unit is not UTF-8");
+    check_format(feature.format);
   }
+  check_format(schema.target_format);
+  require(std::ranges::all_of(schema.missing_texts, is_utf8), "a text that stands for missing is not UTF-8");
+  require(!schema.date_target || schema.task == Task::regression, "a classifier predicts dates");
   if (schema.exposure_column) {
     require(*schema.exposure_column < taken.size(), "the exposure has no column");
     require(schema.task == Task::regression, "a classifier has an exposure");

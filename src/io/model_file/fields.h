@@ -1,7 +1,7 @@
 // What the model file holds, in order, for the writer and the reader alike. docs/model-file.md specifies it.
 //
-// Saved files must open in every later release. So a field is only ever added at the end of its list, to be
-// read where `bytes_left()` says that it is there, and an enumeration only grows at its end. A field that
+// Saved files must open in every later release. So a field is only ever added at the end of its list, by a
+// further call of `added`, and an enumeration only grows at its end. A field that
 // changes predictions also needs a new version number, since earlier releases would skip it.
 #pragma once
 
@@ -15,6 +15,7 @@
 namespace hornbeam::wire {
 
 constexpr ColumnKind last_of(const Reader& /*io*/, ColumnKind /*any*/) { return ColumnKind::category; }
+constexpr DateOrder last_of(const Reader& /*io*/, DateOrder /*any*/) { return DateOrder::ymd; }
 constexpr LabelType last_of(const Reader& /*io*/, LabelType /*any*/) { return LabelType::boolean; }
 constexpr Learner last_of(const Reader& /*io*/, Learner /*any*/) { return Learner::boosting; }
 constexpr Link last_of(const Reader& /*io*/, Link /*any*/) { return Link::exp; }
@@ -30,11 +31,17 @@ struct Estimator {
 
 void fields(auto& io, Is<Estimator> auto& it) { io(it.learner, it.task, it.settings); }
 
-void fields(auto& io, Is<Feature> auto& it) { io(it.name, it.kind, it.column, it.levels, it.unit); }
+void fields(auto& io, Is<TextFormat> auto& it) { io(it.date_order, it.decimal); }
+
+void fields(auto& io, Is<Feature> auto& it) {
+  io(it.name, it.kind, it.column, it.levels, it.unit);
+  io.added(it.format);
+}
 
 void fields(auto& io, Is<Schema> auto& it) {
   io(it.columns, it.named, it.features, it.exposure_column, it.target, it.weight, it.task, it.label_type,
      it.classes, it.absent_is_missing, it.missing_texts);
+  io.added(it.date_target, it.target_format);
 }
 
 void fields(auto& io, Is<Projection::Term> auto& it) { io(it.feature, it.weight); }
@@ -71,6 +78,7 @@ void fields(auto& io, Is<PermutationImportance> auto& it) { io(it.metric, it.mea
 
 void fields(auto& io, Is<Record> auto& it) {
   io(it.rows, it.notices, it.importances, it.figures, it.curves, it.pruning, it.oob_importance);
+  io.added(it.fingerprint);
 }
 
 // The parameters come before this record, and the trees after it, so that they can be streamed.

@@ -1,7 +1,7 @@
 // The file around the records: signature, version, the estimator, the model, its trees, and a checksum.
 #include "hornbeam/model_file.h"
 
-#include <zlib.h>
+#include <zlib-ng.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -28,8 +28,7 @@ constexpr std::size_t kMaxGibibytes = 64;
 constexpr std::size_t kBytesForThreads = 1 << 19;
 
 std::uint32_t extend_checksum(std::uint32_t checksum, std::string_view bytes) {
-  return static_cast<std::uint32_t>(
-      crc32_z(checksum, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
+  return zng_crc32_z(checksum, reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size());
 }
 
 void check_size(std::uintmax_t bytes, std::string_view source) {

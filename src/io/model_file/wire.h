@@ -50,6 +50,11 @@ class Writer {
     (put(values), ...);
   }
 
+  template <class... Fields>
+  void added(const Fields&... values) {
+    (*this)(values...);
+  }
+
   template <class Body>
   void record(const Body& body) {
     const std::size_t start = bytes_.size();
@@ -74,6 +79,7 @@ class Writer {
     for (; rest >= 0x80; rest >>= 7) bytes_.push_back(static_cast<char>(rest | 0x80));
     bytes_.push_back(static_cast<char>(rest));
   }
+  void put(char value) { fixed(value); }
   void put(std::int64_t value) { put(zigzag(value)); }
 
   void put(double value) {
@@ -154,6 +160,12 @@ class Reader {
     (get(values), ...);
   }
 
+  // Fields at a record's end that earlier files lack.
+  template <class... Fields>
+  void added(Fields&... values) {
+    if (!rest_.empty()) (*this)(values...);
+  }
+
   // The next record, which this reader then passes over.
   Reader record() { return Reader(take(count())); }
 
@@ -211,6 +223,7 @@ class Reader {
     require(wide <= std::numeric_limits<T>::max(), "a number is too large for its field");
     value = static_cast<T>(wide);
   }
+  void get(char& value) { value = fixed<char>(); }
   void get(std::int64_t& value) { value = unzigzag(varint()); }
 
   void get(double& value) {

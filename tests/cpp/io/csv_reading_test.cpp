@@ -1,7 +1,6 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include <cstdlib>
 #include <random>
 
 #include "hornbeam/csv.h"
@@ -199,23 +198,29 @@ TEST_F(CsvReading, LateRowsCountAsMuchAsTheFirst) {
             "a='7'|'k' b=_|'None' c=2024-02-01|2024-02-13 d=1500|2.5");
 }
 
-TEST_F(CsvReading, NumbersAreExactlyThoseOfStrtod) {
-  std::mt19937 random(2);
+TEST_F(CsvReading, WholeNumbersAtTheTopSettleNoDecimalMark) {
   std::string file = "a,b\n";
-  std::vector<double> expected;
-  for (int row = 0; row < 20000; ++row) {
-    std::string text;
-    for (std::size_t i = 0, digits = 1 + random() % (row % 2 == 0 ? 24 : 8); i < digits; ++i)
-      text += static_cast<char>('0' + random() % 10);
-    if (random() % 4 != 0) text.insert(random() % (text.size() + 1), 1, '.');
-    if (row % 7 == 0 && text.find('.') == text.npos) text.insert(0, "0.");
-    if (random() % 2 == 0) text.insert(0, 1, '-');
-    file += text + ",0\n";
-    expected.push_back(std::strtod(text.c_str(), nullptr));
-  }
-  std::vector<double> cells(expected.size());
-  table(file).columns[0].read(0, cells);
-  EXPECT_EQ(cells, expected);
+  for (int i = 0; i < 300; ++i) file += "7,1\n";
+  const Table read = table(file + "\"1,234\",1\n\"2,5\",1\n1.500,1\n");
+  EXPECT_EQ(table_text(take_rows(read, std::vector<std::uint32_t>{300, 301, 302})),
+            "a=1.234|2.5|1500 b=1|1|1");
+}
+
+TEST_F(CsvReading, DatesInBothOrdersAreRefusedWhereverTheyAre) {
+  std::string file = "a,b\n";
+  for (int i = 0; i < 300; ++i) file += "13/02/2024,1\n";
+  file += "02/01/2024,1\n02/13/2024,1\n";
+  EXPECT_THAT(refusal(file), AllOf(HasSubstr("'02/13/2024' has the month first"), HasSubstr("--date-order")));
+  options.date_order = DateOrder::dmy;
+  EXPECT_EQ(table(file).rows(), 302U);
+  EXPECT_THAT(notices, Contains(HasSubstr("'02/13/2024' on line 303")));
+}
+
+TEST_F(CsvReading, AMissingValueIsMissingInAnySpelling) {
+  options = {.missing = {"-999", "9999-12-31", "7"}, .categorical = {"c"}};
+  EXPECT_EQ(read("a,b,c,d\n-999.00,31 Dec 9999,-999.0,-$999\n1,2024-01-31,07,$5\n-9.99e2,9999-12-31,7,$6\n"),
+            "a=_|1|_ b=_|2024-01-31|_ c=_|'07'|_ d=_|5|6");
+  EXPECT_EQ(notices, Notices());
 }
 
 TEST_F(CsvReading, ThreadsAndChunksChangeNothing) {

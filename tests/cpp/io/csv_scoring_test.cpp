@@ -1,7 +1,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 #include <unistd.h>
-#include <zlib.h>
+#define WITH_GZFILEOP  // zlib-ng.h declares its file functions only on request
+#include <zlib-ng.h>
 
 #include <filesystem>
 #include <fstream>
@@ -83,6 +84,37 @@ TEST_F(CsvScoring, ChecksATotalAgainstEveryBatch) {
   }
 }
 
+TEST_F(CsvScoring, WhatTheFileLeavesOpenIsReadAsInTraining) {
+  schema.features = {{.name = "x", .kind = ColumnKind::date, .format = {DateOrder::dmy}},
+                     {.name = "town", .kind = ColumnKind::date, .column = 1, .format = {DateOrder::mdy}}};
+  EXPECT_EQ(first_batch("x,town\n03/04/2024,03/04/2024\n"), "x=2024-04-03 town=2024-03-04");
+  EXPECT_EQ(first_batch("x,town\n13/04/2024,03/04/2024\n"), "x=2024-04-13 town=2024-03-04");
+  schema.features[1].format = {DateOrder::dmy};
+  EXPECT_EQ(first_batch("x,town\n04/13/2024,03/04/2024\n"), "x=2024-04-13 town=2024-03-04");
+
+  schema.features = {{.name = "x", .format = {.decimal = ','}}};
+  EXPECT_EQ(first_batch("x;town\n1,234;a\n"), "x=1.234");
+  EXPECT_EQ(first_batch("x;town\n1.234;a\n"), "x=1234");
+  EXPECT_EQ(first_batch("x,town\n1.234,a\n"), "x=1.234");
+  schema.features[0].format.decimal = '.';
+  EXPECT_EQ(first_batch("x\ttown\n1,234\ta\n"), "x=1234");
+  EXPECT_THAT(error_of([&] { first_batch("x;town\n1,234;a\n"); }), HasSubstr("--decimal"));
+}
+
+TEST_F(CsvScoring, ALateDateCanRefuteTheOrderOfTraining) {
+  schema.features = {{.name = "x", .kind = ColumnKind::date, .format = {DateOrder::dmy}}};
+  const auto last_date = [&](const std::string& usual) {
+    std::string file = "x,town\n";
+    for (int row = 0; row < 30000; ++row) file += usual + "," + std::string(90, 'w') + "\n";
+    CsvBatches batches(save(file + "04/13/2024,w\n"), schema, {}, {});
+    std::string dates;
+    while (const auto batch = batches.next()) dates = cells_text(batch->table.columns[0]);
+    return dates.substr(dates.rfind('|') + 1);
+  };
+  EXPECT_THAT(error_of([&] { last_date("04/12/2024"); }), HasSubstr("--date-order"));
+  EXPECT_EQ(last_date("2024-04-12"), "2024-04-13");
+}
+
 TEST_F(CsvScoring, LeavesOutAndCountsRowsWithoutATarget) {
   const Table table = read_csv(save("x,town,y\n1,12,YES\n2,12,NA\n3,12,maybe\n"), schema, {}, notices).table;
   const Dataset data = make_dataset(table, {.target = "y"}, notices);
@@ -92,9 +124,9 @@ TEST_F(CsvScoring, LeavesOutAndCountsRowsWithoutATarget) {
 }
 
 TEST_F(CsvScoring, ReadsGzipWholeOrNotAtAll) {
-  gzFile file = gzopen(path.c_str(), "wb");
-  gzputs(file, "a,b\n1,2\n3,4\n");
-  gzclose(file);
+  gzFile file = zng_gzopen(path.c_str(), "wb");
+  zng_gzputs(file, "a,b\n1,2\n3,4\n");
+  zng_gzclose(file);
   EXPECT_EQ(table_text(read_csv(path, {}, notices).table), "a=1|3 b=2|4");
   std::filesystem::resize_file(path, std::filesystem::file_size(path) - 5);
   EXPECT_THAT(error_of([&] { read_csv(path, {}, notices); }), HasSubstr("cut short"));

@@ -1,11 +1,38 @@
-#include "io/csv/plain_number.h"
+#include "io/csv/long_number.h"
 
 #include <fast_float/fast_float.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <cstring>
 
 namespace hornbeam::csv {
 namespace {
+namespace eight_bytes {
+
+static_assert(std::endian::native == std::endian::little);
+constexpr std::uint64_t kOnes = 0x0101010101010101;
+
+// The digit values of `count` characters, from none to eight, with zeros in front.
+std::uint64_t load(const char* text, std::size_t count) {
+  std::uint64_t word = 0;
+  std::memcpy(&word, text, sizeof(word));
+  const std::size_t half_shift = 32 - 4 * count;
+  return (word ^ (kOnes * '0')) << half_shift << half_shift;
+}
+
+// The high bit of each byte that is no digit.
+std::uint64_t others(std::uint64_t word) { return ((word + kOnes * 0x76) | word) & (kOnes * 0x80); }
+
+std::uint32_t value(std::uint64_t word) {
+  word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
+  word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
+  return static_cast<std::uint32_t>(word * 10000 + (word >> 32));
+}
+
+}  // namespace eight_bytes
 
 // A double as programs print it: up to seven digits, the mark, and eight or more, with 19 significant at
 // most.
@@ -31,13 +58,22 @@ bool read_precise_number(const char* text, std::size_t size, char decimal, doubl
   return others == 0;
 }
 
-}  // namespace
-
-bool read_long_number(const char* text, std::size_t size, char decimal, double& value) {
+bool read_magnitude(const char* text, std::size_t size, char decimal, double& value) {
   if (read_precise_number(text, size, decimal, value)) return true;
   const fast_float::parse_options options(fast_float::chars_format::general, decimal);
   const auto [end, error] = fast_float::from_chars_advanced(text, text + size, value, options);
   return error == std::errc() && end == text + size && *text != '-' && value >= 0;
+}
+
+}  // namespace
+
+// Signs cannot be predicted, so no branch depends on them.
+bool read_long_number(std::string_view cell, char decimal, double& value) {
+  const auto minus = static_cast<std::uint64_t>(cell.front() == '-');
+  double magnitude = 0;
+  if (!read_magnitude(cell.data() + minus, cell.size() - minus, decimal, magnitude)) return false;
+  value = std::bit_cast<double>(std::bit_cast<std::uint64_t>(magnitude) | minus << 63);
+  return true;
 }
 
 }  // namespace hornbeam::csv

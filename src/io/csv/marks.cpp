@@ -1,0 +1,83 @@
+#include "io/csv/marks.h"
+
+#include <algorithm>
+#include <bit>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "io/csv/marks.cpp"
+#include <hwy/foreach_target.h>  // before any other Highway header
+
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace hornbeam::csv::HWY_NAMESPACE {
+namespace {
+namespace hn = hwy::HWY_NAMESPACE;
+
+// A bit for each of the block's bytes that is one of the two.
+HWY_INLINE std::uint64_t find_bytes(const char* block, char one, char other) {
+  const hn::CappedTag<std::uint8_t, Marks::kBlockBytes> tag;
+  std::uint64_t bits = 0;
+  for (std::size_t i = 0; i < Marks::kBlockBytes; i += hn::Lanes(tag)) {
+    const auto bytes = hn::LoadU(tag, reinterpret_cast<const std::uint8_t*>(block + i));
+    const auto found = hn::Or(hn::Eq(bytes, hn::Set(tag, static_cast<std::uint8_t>(one))),
+                              hn::Eq(bytes, hn::Set(tag, static_cast<std::uint8_t>(other))));
+    bits |= hn::BitsFromMask(tag, found) << i;
+  }
+  return bits;
+}
+
+// Writes `entry` of each set bit. Writing whole groups makes the loop's length predictable.
+template <std::size_t Group, class Entry>
+HWY_INLINE std::size_t list_bits(std::uint64_t bits, std::uint32_t* out, const Entry& entry) {
+  const std::size_t count = hwy::PopCount(bits);
+  do {
+    for (std::size_t i = 0; i < Group; ++i, bits &= bits - 1)
+      *out++ = static_cast<std::uint32_t>(entry(bits));
+  } while (bits != 0);
+  return count;
+}
+
+void scan_window(const char* text, std::size_t begin, std::size_t end, char separator, char quote,
+                 Marks::Window& window) {
+  std::size_t count = 0;
+  std::size_t stops = 0;
+  std::uint64_t quoted = 0;  // 1 if the field that the last block left open has a quote
+  for (std::size_t block = begin; block < end; block += Marks::kBlockBytes) {
+    const std::uint64_t line_ends = find_bytes(text + block, '\n', '\r');
+    const std::uint64_t marks = line_ends | find_bytes(text + block, separator, separator);
+    // Added to the ones between the marks, a field's quotes carry into the mark that ends it.
+    const std::uint64_t quotes = find_bytes(text + block, quote, quote) | quoted;
+    const std::uint64_t carried = ~marks + quotes;
+    quoted = carried < quotes ? 1 : 0;
+    stops += list_bits<2>(line_ends | (carried & marks), &window.stops[stops],
+                          [&](std::uint64_t bits)
+                              HWY_ATTR { return count + hwy::PopCount(marks & ~bits & (bits - 1)); });
+    count += list_bits<12>(marks, &window.places[count], [&](std::uint64_t bits) HWY_ATTR {
+      return block + static_cast<std::size_t>(std::countr_zero(bits));
+    });
+  }
+  window.count = count;
+  window.stops[stops] = static_cast<std::uint32_t>(count);
+}
+
+}  // namespace
+}  // namespace hornbeam::csv::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace hornbeam::csv {
+
+HWY_EXPORT(scan_window);
+
+// Only `next` comes here, so a field that began in an earlier window is never taken for a plain one.
+void Marks::scan() {
+  const std::size_t end = std::min(scanned_ + kWindowBytes, text_.size());
+  HWY_DYNAMIC_DISPATCH(scan_window)(text_.data(), scanned_, end, separator_, quote_, window_);
+  scanned_ = end;
+  at_ = 0;
+  stop_ = 0;
+}
+
+}  // namespace hornbeam::csv
+#endif
