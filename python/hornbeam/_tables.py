@@ -1,5 +1,6 @@
 """Tables as they come: arrays, rows, sparse matrices and data frames, as tables of the core."""
 
+import functools
 import os
 import sys
 from collections.abc import Iterable, Mapping, Sequence
@@ -183,14 +184,32 @@ def _from_arrow(X: Any, needed: frozenset[str] | None) -> _core.Frame:
     return table
 
 
+@functools.cache
+def _knows_blocks() -> bool:
+    """Whether this pandas keeps its columns as `_pandas_blocks` expects, which it does not promise."""
+    probe = sys.modules["pandas"].DataFrame([[1.0, 2.0], [3.0, 4.0]])
+    probe.insert(1, "whole", [5, 6])
+    try:
+        found = {tuple(block.mgr_locs.as_array): block.values.tolist() for block in probe._mgr.blocks}
+    except AttributeError:
+        return False
+    return found == {(0, 2): [[1, 3], [2, 4]], (1,): [[5, 6]]}
+
+
+def _pandas_blocks(X: Any) -> list[tuple[Any, list[int]]]:
+    """The frame's arrays, each with the positions of its columns."""
+    # The public way to a column builds a Series, which costs more than scoring a row. So we read the blocks
+    # of like columns in which pandas keeps them, as pyarrow does.
+    if _knows_blocks():
+        return [(block.values, block.mgr_locs.as_array.tolist()) for block in X._mgr.blocks]
+    return [(column.array, [position]) for position, (_, column) in enumerate(X.items())]
+
+
 def _from_pandas(X: Any, needed: frozenset[str] | None) -> _core.Frame:
     names = [str(name) for name in X.columns.tolist()]
     table = _core.Frame(len(X.index), names)
     wanted = _wanted(table, names, needed)
-    # The public way to a column builds a Series, which costs more than scoring a row. So we read the blocks
-    # of like columns in which pandas keeps them, as pyarrow does.
-    for block in X._mgr.blocks:
-        values, positions = block.values, block.mgr_locs.as_array.tolist()
+    for values, positions in _pandas_blocks(X):
         if type(values) is np.ndarray and is_borrowable(values):
             table.put_numbers(borrowable(values), positions)
             continue

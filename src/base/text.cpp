@@ -137,7 +137,7 @@ std::string quote(std::string_view text) {
 }
 
 std::string quote_list(std::span<const std::string> texts, std::size_t most) {
-  const std::size_t shown = std::min(texts.size(), most);
+  const std::size_t shown = texts.size() <= most + 1 ? texts.size() : most;  // "and 1 more" saves nothing
   std::string list;
   for (std::size_t i = 0; i < shown; ++i) {
     if (i > 0) list += i + 1 == texts.size() ? " and " : ", ";

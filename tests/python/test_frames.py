@@ -281,3 +281,11 @@ def test_numbers_are_not_copied(make):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 5000 * 40 * 8 / 10
+
+
+def test_a_pandas_that_keeps_its_columns_otherwise_gives_the_same_model(monkeypatch):
+    X = pd.DataFrame({"a": [1.5, 2, 3, 4], "b": list("uvuv"), "c": [4, 3, 1, 1], "d": [0.5, 0, 0, 9]})
+    expected = hb.TreeRegressor(prune="none").fit(X, [1, 2, 3, 5]).to_json()
+    assert hb._tables._knows_blocks()
+    monkeypatch.setattr(hb._tables, "_knows_blocks", lambda: False)
+    assert hb.TreeRegressor(prune="none").fit(X, [1, 2, 3, 5]).to_json() == expected
