@@ -11,7 +11,8 @@ namespace hornbeam {
 namespace {
 
 // The sweep costs nearly the same for one row as for a hundred.
-constexpr std::size_t kLeastRowsToSweep = 32;
+constexpr std::size_t kLeastRowsToSweep = 16;
+constexpr std::size_t kLeastRowsForCrowns = 32;
 // Taking a row through a cold tree by the routing rule costs about as much as packing so many nodes.
 constexpr std::size_t kNodesPackedForAWalk = 128;
 constexpr std::size_t kRowsThatRepayCrowns = 16'000;
@@ -97,7 +98,7 @@ const Walker& Engine::walker(const PredictOptions& options) const {
 }
 
 const Crowns* Engine::crowns(std::size_t rows, const Walker& walker) const {
-  if (rows < kLeastRowsToSweep) return nullptr;
+  if (rows < kLeastRowsForCrowns) return nullptr;
   if (!crowns_.is_made() && rows_without_crowns_.fetch_add(rows) + rows < kRowsThatRepayCrowns)
     return nullptr;
   const std::optional<Crowns>& packed = crowns_.get([&] { return Crowns::pack(model_.schema, walker); });

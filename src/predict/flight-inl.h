@@ -44,13 +44,14 @@ class Flight {
 
   // Returns the positions of the pairs' leaves. It first looks for arrivals after `sure_steps`.
   const std::uint32_t* fly(std::size_t count, std::size_t sure_steps) {
+    if (sure_steps >= walker_.most_steps) {
+      step(count, sure_steps);
+      return at_.data();
+    }
     std::iota(pair_.data(), pair_.data() + count, 0U);
-    for (std::size_t steps = sure_steps; count > 0; steps = kStepsBetweenChecks) {
-      if (walker_.has_detours) {
-        step_all<true, true>(count, steps);
-      } else {
-        walker_.has_subsets ? step_all<true, false>(count, steps) : step_all<false, false>(count, steps);
-      }
+    const std::size_t between_checks = walker_.stays_in_cache() ? 4 : 3;
+    for (std::size_t steps = sure_steps; count > 0; steps = between_checks) {
+      step(count, steps);
       count = drop_arrivals(count);
     }
     return leaves_.data();
@@ -58,9 +59,39 @@ class Flight {
 
  private:
   static constexpr std::size_t kAbreast = 4;
-  static constexpr std::size_t kStepsBetweenChecks = 3;
   static constexpr std::size_t kSlack = 16;  // a vector of 32-bit lanes
   using Lanes = std::array<std::uint32_t, kPairs + kSlack>;
+
+  void step(std::size_t count, std::size_t steps) {
+    // The last group is filled out with pairs that rest in the spare leaf.
+    std::fill_n(&at_[count], kAbreast, 0);
+    std::fill_n(&row_[count], kAbreast, 0);
+    if (walker_.has_detours) return step_all<true, true>(count, steps);
+    const std::size_t leaps = walker_.stays_in_cache() ? steps / 2 : 0;
+    walker_.has_subsets ? leap_all<true>(count, leaps) : leap_all<false>(count, leaps);
+    steps -= 2 * leaps;
+    walker_.has_subsets ? step_all<true, false>(count, steps) : step_all<false, false>(count, steps);
+  }
+
+  // Two steps at a time, which spares loads and stores where no node has to be waited for.
+  template <bool kSubsets>
+  HWY_NOINLINE void leap_all(std::size_t count, std::size_t leaps) {
+    const WalkNode* nodes = walker_.nodes.data();
+    const std::uint64_t* words = walker_.bits.words();
+    const WalkCells cells = cells_;
+    const auto after = [&](std::uint32_t at, std::uint32_t row) HWY_ATTR {
+      return nodes[at].next<kSubsets>(cells.at(nodes[at].column, row), words);
+    };
+    for (; leaps > 0; --leaps) {
+      for (std::size_t first = 0; first < count; first += kAbreast) {
+        std::array<std::uint32_t, kAbreast> halfway;
+        HWY_UNROLL(4)
+        for (std::size_t i = 0; i < kAbreast; ++i) halfway[i] = after(at_[first + i], row_[first + i]);
+        HWY_UNROLL(4)
+        for (std::size_t i = 0; i < kAbreast; ++i) at_[first + i] = after(halfway[i], row_[first + i]);
+      }
+    }
+  }
 
   // Every pair takes one step before any takes the next, by when its next node has been fetched.
   template <bool kSubsets, bool kDetours>
@@ -68,9 +99,6 @@ class Flight {
     const WalkNode* nodes = walker_.nodes.data();
     const std::uint64_t* words = walker_.bits.words();
     const WalkCells cells = cells_;
-    // The last group is filled out with pairs that rest in the spare leaf.
-    std::fill_n(&at_[count], kAbreast, 0);
-    std::fill_n(&row_[count], kAbreast, 0);
     for (; steps > 0; --steps) {
       std::size_t detoured = 0;
       for (std::size_t first = 0; first < count; first += kAbreast) {

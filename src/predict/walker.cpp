@@ -33,6 +33,21 @@ void choose_columns(Walker& walker, const Schema& schema) {
   }
 }
 
+// Trees whose depth was limited are walked to the bottom, which spares looking for arrivals.
+void count_steps(Walker& walker) {
+  constexpr std::size_t kMostNodesToMeasure = 4096;
+  constexpr std::size_t kStepsThatSpareALook = 4;
+  const std::size_t nodes_a_tree = walker.nodes.size() / std::max<std::size_t>(walker.trees.size(), 1);
+  walker.sure_steps = std::max<std::size_t>(std::bit_width(nodes_a_tree), 3) - 2;
+  if (nodes_a_tree > kMostNodesToMeasure) return;
+  std::size_t depth = 0;
+  for (const Tree& tree : walker.trees) {
+    depth = std::max<std::size_t>(depth, tree.depth());
+    if (depth > walker.sure_steps + kStepsThatSpareALook) return;
+  }
+  walker.sure_steps = walker.most_steps = depth;
+}
+
 // A split's column, if a packed node can name it; else 0.
 std::uint16_t packed_column(const Walker& walker, const Node& node) {
   const std::uint32_t column = walker.column_of[node.feature()];
@@ -110,7 +125,7 @@ Walker::Walker(const Model& model, std::span<const Tree> packed_trees, Executor&
     count += tree.nodes.size();
     has_plain_leaves = has_plain_leaves && tree.width == 1 && tree.equations.empty();
   }
-  sure_steps = std::max<std::size_t>(std::bit_width(count / std::max<std::size_t>(trees.size(), 1)), 3) - 2;
+  count_steps(*this);
   nodes[0] = {};
   std::vector<FirstPass> passes(trees.size());
   executor.for_each(trees.size(),

@@ -60,6 +60,7 @@ struct Walker {
   Walker(const Model& model, std::span<const Tree> packed_trees, Executor& executor);
 
   std::size_t block_rows() const;  // how many to take at a time
+  bool stays_in_cache() const { return nodes.size() * sizeof(WalkNode) <= std::size_t{768} << 10; }
   TreesToWalk all_trees() const { return {0, roots.size()}; }
 
   // For so many rows' cells. The last two keep the cells in `memory`.
@@ -92,7 +93,8 @@ struct Walker {
   Buffer<WalkNode> nodes;                // a spare leaf, then each tree's nodes in their own order
   std::vector<std::uint32_t> roots;
   std::vector<std::uint32_t> first_outputs;  // of each tree
-  std::size_t sure_steps = 1;                // which few rows end within
+  std::size_t sure_steps = 1;                // which few rows end within, or else all
+  std::size_t most_steps = SIZE_MAX;         // which all rows end within, where that is known
   LevelBits bits;
   Detours detours;
   bool has_subsets = false;

@@ -128,13 +128,13 @@ void write_leaves(const Walker& walker, WalkCells cells, std::size_t rows, Trees
 
 void descend_rows(const Walker& walker, WalkCells cells, std::span<const std::uint32_t> rows,
                   std::uint32_t* positions) {
-  constexpr std::size_t kFirstSteps = 6;
+  const std::size_t first_steps = std::min<std::size_t>(6, walker.most_steps);
   Flight flight(walker, cells);
   for (std::size_t first = 0; first < rows.size(); first += kPairs) {
     const std::size_t count = std::min(kPairs, rows.size() - first);
     std::copy_n(positions + first, count, flight.positions());
     std::copy_n(&rows[first], count, flight.rows());
-    std::copy_n(flight.fly(count, kFirstSteps), count, positions + first);
+    std::copy_n(flight.fly(count, first_steps), count, positions + first);
   }
 }
 
