@@ -18,6 +18,7 @@ from hornbeam._labels import checked_weights, label_matches
 from hornbeam._protocol import EstimatorProtocol, default_parameters
 from hornbeam._render import Rendering
 from hornbeam._settings import listed_columns, make_folds, make_parameters
+from hornbeam._sparse_rows import predict_sparse
 from hornbeam._tables import ColumnLike, TableLike, as_dataset, as_table, with_answers
 
 
@@ -194,6 +195,9 @@ class Classifier(Estimator):
         """The most probable label of each row. Named columns are matched by name, and others by position."""
         if (best := self._fitted.one_row.best_class(X)) is not None:
             return self._state.classes[best : best + 1].copy()
+        if (shares := predict_sparse(self._state, X, self._job)) is not None:
+            likeliest: NDArray[np.intp] = shares.argmax(axis=1)
+            return self.classes_.take(likeliest)
         table = self._table(X)
         positions = np.empty(table.rows, dtype=np.int32)
         _core.predict_class(self._model, table, positions, self._job)
@@ -203,6 +207,8 @@ class Classifier(Estimator):
         """The probability of each class, as rows × classes, in the order of `classes_`."""
         if (row := self._fitted.one_row.prediction(X)) is not None:
             return row
+        if (rows := predict_sparse(self._state, X, self._job)) is not None:
+            return rows
         return self._scores(_core.predict, X, self.n_classes_)
 
     def predict_log_proba(self, X: TableLike) -> NDArray[np.float64]:
@@ -229,6 +235,8 @@ class Regressor(Estimator):
         """
         if (row := self._fitted.one_row.prediction(X)) is not None:
             return row
+        if (rows := predict_sparse(self._state, X, self._job)) is not None:
+            return rows
         return self._scores(_core.predict, X)
 
     def predict_rate(self, X: TableLike) -> NDArray[np.float64]:
