@@ -13,7 +13,7 @@ namespace hornbeam {
 
 Model fit_boosting(const Dataset& data, const Parameters& parameters, const FitOptions& options);
 
-// The trees grown so far, for each model of the fit: each fold's, then any refitted one's. All processes
+// The trees grown so far, for each model of the fit: the trials', then any refitted ones'. All processes
 // write the same journal. A fit that starts from one replays its finished rounds and ends with the same
 // model.
 using BoostingJournal = std::vector<std::vector<GrownTree>>;

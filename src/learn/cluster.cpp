@@ -142,7 +142,10 @@ Model join_trees_of_shares(std::vector<ForestPart> parts, std::uint64_t rows_in_
   model.schema = parts[0].model.schema;
   model.base = parts[0].model.base;
   model.record.notices = parts[0].model.record.notices;
-  for (const ForestPart& part : parts) model.record.rows += part.model.record.rows;
+  for (const ForestPart& part : parts) {
+    model.record.rows += part.model.record.rows;
+    model.record.fingerprint += part.model.record.fingerprint;
+  }
   model.record.notices.push_back(
       fmt::format("The table is too large for one worker, so each tree was grown on a random share of about "
                   "{} of its {}. "

@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 
 #include "base/fail.h"
+#include "learn/boosting/routing.h"
 #include "learn/boosting/row_passes.h"
 
 namespace hornbeam {
@@ -55,17 +57,22 @@ std::size_t finished_rounds(const std::vector<GrownTree>& trees, std::size_t out
 
 }  // namespace
 
-Booster::Booster(const BoostingProblem& problem, RowRoles roles, std::uint64_t key, std::size_t threads,
-                 std::vector<GrownTree>& trees)
+Booster::Booster(const BoostingProblem& problem, const TreeStyle& style, RowRoles roles, std::uint64_t key,
+                 std::size_t threads, std::vector<GrownTree>& trees)
     : problem_(problem),
       key_(key),
       trees_(trees),
-      known_rounds_(finished_rounds(trees, problem.objective.outputs)),
-      state_{.roles = std::move(roles),
-             .scores = Buffer<double>(problem.objective.outputs * problem.rows.size())} {
-  if (problem.objective.outputs > 1) state_.normalisers = Buffer<double>(problem.rows.size());
+      known_rounds_(finished_rounds(trees, problem.trees_per_step())),
+      state_{.style = style, .roles = std::move(roles)} {
+  const std::size_t outputs = problem.objective.outputs;
+  if (problem.plan.vector_leaves) {
+    state_.classes.emplace(problem.rows.targets, outputs);
+  } else {
+    state_.scores = Buffer<double>(outputs * problem.rows.size());
+    if (outputs > 1) state_.normalisers = Buffer<double>(problem.rows.size());
+  }
   weigh_rows();
-  state_.rules = tree_rules(problem, state_.training_weight.value());
+  state_.rules = tree_rules(problem, style, state_.training_weight.value());
   arrange(threads);
 }
 
@@ -96,7 +103,7 @@ void Booster::arrange(std::size_t threads) {
   constexpr std::size_t kMostRowsForTreeEach = 250'000;
   constexpr std::size_t kClusterBatch = 16;
   const std::size_t rows = problem_.rows.size();
-  const std::size_t outputs = problem_.objective.outputs;
+  const std::size_t outputs = problem_.trees_per_step();
   HistogramSettings& search = state_.rules.search;
   const bool clustered = problem_.cluster != nullptr;
   std::size_t size = 1;
@@ -116,7 +123,7 @@ void Booster::arrange(std::size_t threads) {
   team_.emplace(size, problem_.executor, problem_.cluster);
   shards_ = divide_evenly(rows, size, [&](std::size_t row) { return row < problem_.rows.training ? 3 : 1; });
   for (std::size_t index = 0; index < size; ++index) {
-    if (tree_each || index == 0) crews_.emplace_back(problem_, state_.rules, tree_each ? 1 : size);
+    if (tree_each || index == 0) crews_.emplace_back(problem_, state_, tree_each ? 1 : size);
     Crew& crew = crews_.back();
     fitters_.emplace_back(problem_, state_, crew.work, crew.team.member(tree_each ? 0 : index),
                           tree_each ? IndexRange{0, rows} : shards_[index]);
@@ -126,7 +133,7 @@ void Booster::arrange(std::size_t threads) {
 void Booster::advance(std::size_t rounds, bool reports) {
   const bool started = !losses_.empty();
   const std::size_t first = started ? losses_.size() - 1 : 0;
-  trees_.resize(std::max(trees_.size(), (first + rounds) * problem_.objective.outputs));
+  trees_.resize(std::max(trees_.size(), (first + rounds) * problem_.trees_per_step()));
   problem_.executor.for_each(team_->size(), [&](std::size_t index, std::size_t) {
     Member& member = team_->member(index);
     if (!started) start(member);
@@ -149,7 +156,7 @@ void Booster::start(Member& member) {
 }
 
 void Booster::add_round(Member& member, std::size_t round) {
-  const std::size_t outputs = problem_.objective.outputs;
+  const std::size_t outputs = problem_.trees_per_step();
   const bool tree_each = crews_.size() > 1;
   TreeFitter& fitter = fitters_[member.index()];
   for (std::size_t output = tree_each ? next_output_++ : 0; output < outputs;
@@ -157,7 +164,7 @@ void Booster::add_round(Member& member, std::size_t round) {
     const std::size_t index = round * outputs + output;
     if (round < known_rounds_) {
       fitter.replay(trees_[index].tree);
-    } else if (GrownTree grown = fitter.fit(output, subkey(key_, index)); tree_each || member.index() == 0) {
+    } else if (GrownTree grown = fitter.fit(index, subkey(key_, index)); tree_each || member.index() == 0) {
       trees_[index] = std::move(grown);
     }
   }
@@ -171,6 +178,7 @@ void Booster::measure(Member& member) {
   const Objective objective = problem_.measured_objective();
   const RoleSums sums = sum_by_role(
       state_.roles, shards_[member.index()], member, [&](std::size_t begin, std::span<double> losses) {
+        if (state_.classes) return state_.classes->losses({begin, begin + losses.size()}, losses.data());
         const ScoredRows rows = state_.scored(problem_.rows, begin, losses.size());
         if (objective.outputs > 1) softmax_normalisers(objective, rows, &state_.normalisers[begin]);
         varying_losses(objective, rows, losses.data());
@@ -178,6 +186,32 @@ void Booster::measure(Member& member) {
   if (member.index() != 0) return;
   losses_.push_back({std::max(0.0, constant_losses_.train + sums.train.value()),
                      std::max(0.0, constant_losses_.test + sums.test.value())});
+}
+
+// The scores have gone on past that round, so the later trees are taken off again.
+void Booster::add_held_out(std::size_t round, HeldOut& held_out) const {
+  const BoostingRows& rows = problem_.rows;
+  const std::size_t per_step = problem_.trees_per_step();
+  const auto later = std::span(trees_).first((losses_.size() - 1) * per_step).subspan(round * per_step);
+  RowBlock block(problem_.tables[0]);
+  for (const GrownTree& grown : later) block.prepare_for(grown.tree);
+  for (std::size_t row = 0; row < rows.training; ++row) {
+    if (row % RowBlock::kRows == 0) block.read({row, std::min(row + RowBlock::kRows, rows.training)});
+    if (state_.roles.test[row] == 0) continue;
+    held_out.targets.push_back(rows.targets[row]);
+    held_out.weights.push_back(state_.roles.test[row]);
+    for (std::size_t k = 0; k < base_.size(); ++k) {
+      const double score =
+          state_.classes ? std::log(state_.classes->of_row(row)[k]) : state_.scores[k * rows.size() + row];
+      held_out.starts[k].push_back(base_[k] + rows.offset(row));
+      held_out.moves[k].push_back(score - held_out.starts[k].back());
+    }
+    for (const GrownTree& grown : later) {
+      const Tree& tree = grown.tree;
+      const double* values = &tree.values[std::size_t{block.leaf(tree, row)} * tree.width];
+      for (std::size_t k = 0; k < tree.width; ++k) held_out.moves[tree.first_output + k].back() -= values[k];
+    }
+  }
 }
 
 void Booster::report() const {

@@ -9,6 +9,7 @@
 #include <optional>
 #include <vector>
 
+#include "learn/boosting/blend.h"
 #include "learn/boosting/tree_fitter.h"
 
 namespace hornbeam {
@@ -21,9 +22,10 @@ struct LossTotal {
 
 class Booster {
  public:
-  // Adds to `trees`, one a round for each output. Those that are already there are taken as they are.
-  Booster(const BoostingProblem& problem, RowRoles roles, std::uint64_t key, std::size_t threads,
-          std::vector<GrownTree>& trees);
+  // Adds to `trees`, one a round for each output or for all. Those that are already there are taken as they
+  // are.
+  Booster(const BoostingProblem& problem, const TreeStyle& style, RowRoles roles, std::uint64_t key,
+          std::size_t threads, std::vector<GrownTree>& trees);
 
   // With `reports`, it tells the executor of each round.
   void advance(std::size_t rounds, bool reports);
@@ -34,6 +36,8 @@ class Booster {
     return {losses_[round].train, state_.training_weight.value()};
   }
   LossTotal test_loss(std::size_t round) const { return {losses_[round].test, test_weight_}; }
+  // Appends the training table's held-out rows, as they stood after that round.
+  void add_held_out(std::size_t round, HeldOut& held_out) const;
 
  private:
   struct Losses {
@@ -42,8 +46,8 @@ class Booster {
   };
   // Members that grow a tree together.
   struct Crew {
-    Crew(const BoostingProblem& problem, const TreeRules& rules, std::size_t size)
-        : team(size, problem.executor, problem.cluster), work(problem, rules) {}
+    Crew(const BoostingProblem& problem, const ModelState& state, std::size_t size)
+        : team(size, problem.executor, problem.cluster), work(problem, state) {}
     Team team;
     TreeWork work;
   };

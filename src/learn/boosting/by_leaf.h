@@ -2,6 +2,9 @@
 // rows are sharded. All members of a team call these together, each with its own shard.
 #pragma once
 
+#include <algorithm>
+#include <bit>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -11,6 +14,25 @@
 #include "base/wide_sum.h"
 
 namespace hornbeam {
+
+// The finest power of two in which every value rounds to 51 bits and their sum fits 63.
+class FixedPoint {
+ public:
+  explicit FixedPoint(const WideSum& size)
+      : unit_(std::ldexp(
+            1.0, std::ilogb(std::max({size.value() * 0x1p-61, size.largest() * 0x1p-49, 0x1p-1000})))),
+        rounder_(0x1.8p52 * unit_) {}
+
+  std::int64_t from(double value) const {
+    return std::bit_cast<std::int64_t>(value + rounder_) - std::bit_cast<std::int64_t>(rounder_);
+  }
+  double rounder() const { return rounder_; }
+  double to_double(std::int64_t units) const { return static_cast<double>(units) * unit_; }
+
+ private:
+  double unit_;
+  double rounder_;
+};
 
 struct LeafRows {
   Member& member;

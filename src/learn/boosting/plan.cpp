@@ -8,29 +8,36 @@
 namespace hornbeam {
 namespace {
 
-// Beyond this, one hold-out measures the loss well enough, and averaging models gains little.
-constexpr std::uint64_t kMostRowsForFolds = 60'000;
 // Below this, every row and feature is needed in every tree.
 constexpr std::uint64_t kFewestRowsToSample = 50;
 // Up to this, a model errs mostly by chance, and gains from more randomness and more averaging.
 constexpr std::uint64_t kMostRowsOfSmallTable = 2000;
+// Beyond this, one hold-out measures the loss well enough.
+constexpr std::uint64_t kMostRowsForFolds = 15'000;
+// Beyond this, averaging models gains too little for its time.
+constexpr std::uint64_t kMostRowsToAverage = 60'000;
+// A trial need only find how far to go, so it takes strides of so many of a refit's steps.
+constexpr double kStepsPerStride = 2;
 
 Stopping choose_stopping(const Parameters& parameters, const FitOptions& options, const TableFacts& facts) {
   const TreeCount::Rule rule = parameters.n_estimators.rule;
-  if (rule == TreeCount::Rule::cv) return Stopping::folds_then_refit;
+  if (rule == TreeCount::Rule::cv) return Stopping::folds;
   if (options.validation) return Stopping::validation_rows;
   if (parameters.validation_fraction) return Stopping::hold_out;
   if (rule == TreeCount::Rule::fixed) return Stopping::never;
   const bool asked_for_folds =
       !options.folds.empty() || parameters.cv != Parameters(Learner::boosting, parameters.task).cv;
-  return asked_for_folds || facts.rows <= kMostRowsForFolds ? Stopping::folds_then_refit : Stopping::hold_out;
+  return asked_for_folds || facts.rows <= kMostRowsForFolds ? Stopping::folds : Stopping::hold_out;
 }
 
-std::uint32_t choose_max_leaves(const Parameters& parameters, std::uint32_t usual) {
-  const std::uint32_t leaves =
-      parameters.interaction_depth
-          ? *parameters.interaction_depth + 1
-          : parameters.max_leaf_nodes.value_or(parameters.max_depth ? kMostBoostedLeaves : usual);
+bool sets_tree_size(const Parameters& parameters) {
+  return parameters.interaction_depth || parameters.max_leaf_nodes || parameters.max_depth;
+}
+
+std::uint32_t given_max_leaves(const Parameters& parameters) {
+  const std::uint32_t leaves = parameters.interaction_depth
+                                   ? *parameters.interaction_depth + 1
+                                   : parameters.max_leaf_nodes.value_or(kMostBoostedLeaves);
   if (leaves > kMostBoostedLeaves) {
     fail(ErrorKind::usage, "{} asks for {} leaves, but a boosted tree has at most {}",
          parameters.interaction_depth ? "interaction_depth" : "max_leaf_nodes", leaves, kMostBoostedLeaves);
@@ -46,81 +53,121 @@ void plan_rounds(const Parameters& parameters, BoostingPlan& plan) {
          "n_estimators at auto");
   }
   // A smaller learning rate needs as many more rounds to get as far.
-  const auto rounds_for = [&](double distance, double fewest, double most) {
-    return static_cast<std::uint32_t>(std::clamp(std::ceil(distance / plan.learning_rate), fewest, most));
+  const auto rounds_for = [](const TreeStyle& style, double distance, double fewest, double most) {
+    return static_cast<std::uint32_t>(std::clamp(std::ceil(distance / style.learning_rate), fewest, most));
   };
-  plan.most_rounds = counted ? parameters.n_estimators.count : rounds_for(200, 1000, 100'000);
-  plan.patience = parameters.n_iter_no_change.value_or(counted ? plan.most_rounds : rounds_for(2, 10, 2000));
+  plan.most_rounds = counted ? parameters.n_estimators.count : rounds_for(plan.styles[0], 200, 1000, 100'000);
+  for (TreeStyle& style : plan.styles) {
+    style.patience =
+        parameters.n_iter_no_change.value_or(counted ? plan.most_rounds : rounds_for(style, 2, 10, 2000));
+  }
   if (parameters.n_iter_no_change || counted) plan.tolerance = 0;
 }
 
 BoostingPlan plain_recipe() {
   return {.tolerance = 1e-4,
-          .learning_rate = 0.1,
-          .max_leaves = 31,
-          .min_leaf_rows = 10,
-          .level_rules = {.min_rows = 2, .smoothing_rows = 200, .cost = 4}};
+          .styles = {{.learning_rate = 0.1,
+                      .max_leaves = 31,
+                      .level_rules = {.min_rows = 2, .smoothing_rows = 200, .cost = 4}}},
+          .min_leaf_rows = 10};
+}
+
+// Up to three features are all used.
+double feature_share(const TableFacts& facts, double share) {
+  return facts.features > 3 ? std::max(share, 2 / static_cast<double>(facts.features)) : 1;
 }
 
 // Random cuts smooth the steps of the trees, which pays where rows are too few to place a step well.
-void add_randomness(const TableFacts& facts, BoostingPlan& plan) {
+void add_randomness(const TableFacts& facts, TreeStyle& style) {
   const bool small = facts.rows <= kMostRowsOfSmallTable;
+  const bool middling = !small && facts.rows <= kMostRowsToAverage;
   const auto features = static_cast<double>(facts.features);
-  const bool middling = !small && facts.rows <= kMostRowsForFolds;
-  plan.subsample = middling ? 0.9 : 0.8;
-  const double feature_share = small      ? std::clamp(3 / features, 0.35, 0.5)
-                               : middling ? std::clamp(24 / features, 0.5, 0.8)
-                                          : 0.5;
-  if (features > 3) plan.feature_share = feature_share;
-  plan.random_cut_share = small                             ? 0.75
-                          : facts.rows <= 10'000            ? 0.5
-                          : facts.rows <= kMostRowsForFolds ? 0.25
-                                                            : 0;
-  plan.refits = small ? 4 : 2;
-  plan.l2 = (small ? 3 : 1) * (facts.classes > 2 ? 0.5 : 1) * facts.typical_weight;
-  plan.level_rules.few_smoothing_rows = 20;
-  plan.level_rules.few_cost_per_level = 1.0 / 24;
+  style.subsample = middling ? 0.9 : 0.8;
+  style.feature_share = feature_share(facts, small      ? std::clamp(3 / features, 0.35, 0.5)
+                                             : middling ? std::clamp(24 / features, 0.5, 0.8)
+                                                        : 0.5);
+  style.random_cut_share = small ? 0.75 : facts.rows <= 10'000 ? 0.5 : middling ? 0.25 : 0;
+  style.level_rules.few_smoothing_rows = 20;
+  style.level_rules.few_cost_per_level = 1.0 / 24;
 }
 
-BoostingPlan accurate_recipe(Loss loss, const TableFacts& facts) {
-  const bool large = facts.rows > kMostRowsForFolds;
+// In a table of identifiers the signal lies in small groups of rows that share several of them. Only large
+// trees reach those, and only if the splits on the way have not used up the residuals.
+void suit_identifiers(const TableFacts& facts, TreeStyle& style) {
+  style.learning_rate *= 0.5;
+  style.max_leaves = 255;
+  style.feature_share = feature_share(facts, 0.35);
+  style.level_rules.smoothing_rows = 50;
+  style.level_rules.cost = 3;
+  style.level_rules.blind_share = 0.85;
+}
+
+bool mostly_identifiers(const TableFacts& facts) { return 2 * facts.many_levelled > facts.features; }
+
+BoostingPlan accurate_recipe(const Parameters& parameters, const TableFacts& facts) {
+  const Loss loss = parameters.effective_loss();
+  const bool small = facts.rows <= kMostRowsOfSmallTable;
+  const bool large = facts.rows > kMostRowsToAverage;
   const bool many_classes = facts.classes > 2;
   BoostingPlan plan = plain_recipe();
-  // Each class costs a tree a round, and so more classes take longer strides.
-  const double class_rate = std::min(0.25, 0.02 + 0.01 * static_cast<double>(facts.classes));
-  plan.learning_rate = std::max(large ? 0.1 : 0.05, class_rate);
-  if (!large) plan.tolerance = facts.classes > 0 ? 1e-3 : loss == Loss::squared_error ? 3e-4 : plan.tolerance;
+  TreeStyle& style = plan.styles[0];
+  style.learning_rate = large ? 0.1 : 0.05;
   const double leaves = std::sqrt(static_cast<double>(facts.rows)) / (many_classes ? 2.5 : 4);
-  plan.max_leaves = static_cast<std::uint32_t>(std::clamp(leaves, 10.0, 63.0));
+  style.max_leaves = static_cast<std::uint32_t>(std::clamp(leaves, 10.0, 63.0));
+  if (!large) plan.tolerance = facts.classes > 0 ? 1e-3 : loss == Loss::squared_error ? 3e-4 : plan.tolerance;
+  plan.vector_leaves = many_classes && parameters.step == Step::newton;
   plan.min_leaf_rows = 5;
   if (facts.rows < kFewestRowsToSample) return plan;
-  add_randomness(facts, plan);
+  add_randomness(facts, style);
+  if (mostly_identifiers(facts)) suit_identifiers(facts, style);
+  plan.l2 = (small ? 3 : 1) * (many_classes ? 0.5 : 1) * facts.typical_weight;
   if (large) return plan;
+  plan.refits = 2;
   // The L2 penalty tames a tiny leaf's step under these losses, but does nothing to a quantile.
-  if (loss == Loss::squared_error || loss == Loss::log_loss)
-    plan.min_leaf_rows = facts.rows <= kMostRowsOfSmallTable ? 1 : 2;
-  // In a table of identifiers the signal lies in small groups of rows, which only large trees reach.
-  if (2 * facts.many_levelled > facts.features) {
-    plan.learning_rate *= 0.5;
-    plan.max_leaves = 127;
-    plan.level_rules.cost = 2;
-    if (facts.features > 3) plan.feature_share = 0.35;
-  }
+  if (loss == Loss::squared_error || loss == Loss::log_loss) plan.min_leaf_rows = small ? 1 : 2;
   return plan;
+}
+
+// Which style suits a table cannot be told from its shape, and styles that err differently do best together.
+void add_styles(const Parameters& parameters, const TableFacts& facts, std::vector<TreeStyle>& styles) {
+  if (facts.rows > kMostRowsToAverage || mostly_identifiers(facts)) return;
+  const TreeStyle usual = styles[0];
+  if (parameters.max_bins) {
+    TreeStyle& smooth = styles.emplace_back(usual);
+    smooth.random_cut_share = 1;
+    smooth.feature_share = feature_share(facts, 0.3);
+  }
+  if (!sets_tree_size(parameters)) {
+    TreeStyle& additive = styles.emplace_back(usual);
+    additive.max_leaves = 2;
+    additive.learning_rate *= 3;
+    additive.subsample = 0.5;
+    additive.feature_share = 1;
+    additive.random_cut_share = 0.9;
+  }
 }
 
 }  // namespace
 
 BoostingPlan make_plan(const Parameters& parameters, const FitOptions& options, const TableFacts& facts) {
-  const bool automatic = parameters.n_estimators.rule == TreeCount::Rule::automatic;
-  BoostingPlan plan = automatic ? accurate_recipe(parameters.effective_loss(), facts) : plain_recipe();
+  const TreeCount::Rule rule = parameters.n_estimators.rule;
+  const bool automatic = rule == TreeCount::Rule::automatic;
+  BoostingPlan plan = automatic ? accurate_recipe(parameters, facts) : plain_recipe();
   plan.stopping = choose_stopping(parameters, options, facts);
-  plan.hold_out_share = parameters.validation_fraction.value_or(0.1);
-  // More rows than a fold had, and an average of models, both bear more fitting than the folds found best.
-  plan.refit_learning_rate = parameters.learning_rate.value_or(plan.learning_rate * (automatic ? 1.25 : 1));
-  plan.learning_rate = parameters.learning_rate.value_or(plan.learning_rate);
-  plan.subsample = parameters.subsample.value_or(plan.subsample);
-  plan.max_leaves = choose_max_leaves(parameters, plan.max_leaves);
+  plan.hold_out_share = parameters.validation_fraction.value_or(facts.rows > kMostRowsToAverage ? 0.1 : 0.2);
+  if (rule != TreeCount::Rule::cv && (options.validation || parameters.validation_fraction)) plan.refits = 0;
+  // A weight on a model would change the rate that the user gave.
+  plan.blends =
+      automatic && plan.refits > 0 && !parameters.learning_rate && facts.rows >= kFewestRowsToSample;
+  if (plan.blends) {
+    plan.styles[0].learning_rate *= kStepsPerStride;
+    add_styles(parameters, facts, plan.styles);
+  }
+  for (TreeStyle& style : plan.styles) {
+    style.learning_rate = parameters.learning_rate.value_or(style.learning_rate);
+    style.subsample = parameters.subsample.value_or(style.subsample);
+    if (sets_tree_size(parameters)) style.max_leaves = given_max_leaves(parameters);
+  }
   plan.min_leaf_rows =
       static_cast<std::uint32_t>(std::clamp<std::uint64_t>(facts.rows / 20, 1, plan.min_leaf_rows));
   plan.l2 = parameters.l2_regularization.value_or(plan.l2);
@@ -131,6 +178,27 @@ BoostingPlan make_plan(const Parameters& parameters, const FitOptions& options, 
   }
   plan_rounds(parameters, plan);
   return plan;
+}
+
+std::vector<Part> plan_refits(const BoostingPlan& plan, std::span<const std::size_t> best_rounds,
+                              std::span<const double> weights, std::size_t rounds) {
+  // More rows than a trial had, and an average of models, both bear more fitting than the trial found best.
+  constexpr double kFurther = 1.25;
+  constexpr double kLeastWeightToAverage = 0.3;
+  std::vector<Part> parts;
+  for (std::size_t i = 0; i < weights.size(); ++i) {
+    if (weights[i] == 0) continue;
+    const std::size_t copies = weights[i] >= kLeastWeightToAverage ? plan.refits : 1;
+    Part part{plan.styles[i], weights[i] / static_cast<double>(copies)};
+    if (plan.blends) {
+      const double strides = static_cast<double>(best_rounds[i]) / static_cast<double>(rounds);
+      const double steps = std::max(1.0, std::round(kStepsPerStride * strides));
+      part.steps = static_cast<std::size_t>(steps);
+      part.style.learning_rate *= kFurther * strides / steps;
+    }
+    parts.insert(parts.end(), copies, part);
+  }
+  return parts;
 }
 
 }  // namespace hornbeam

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/fail.h"
+#include "data/fingerprint.h"
 #include "data/pooled.h"
 #include "data/targets.h"
 
@@ -76,7 +77,7 @@ BinnedTable bin_tables(const BoostingProblem& problem) {
   }
   const BinningSample sample{sampled, rows.weights, rows.largest_weight,
                              std::min(rows.with_weight, static_cast<std::uint64_t>(kSampleSize))};
-  const BinningRules rules{*problem.parameters.max_bins, problem.plan.level_rules.min_rows};
+  const BinningRules rules{*problem.parameters.max_bins, problem.plan.styles[0].level_rules.min_rows};
   return {problem.tables, find_bins(problem.tables[0], sample, rules, problem.cluster, problem.executor),
           problem.cluster, problem.executor};
 }
@@ -110,14 +111,17 @@ BoostingProblem::BoostingProblem(const Dataset& data, const Schema& schema, cons
       directions(directions_of(settings, schema, data.features)) {
   if (cluster != nullptr) check_for_cluster(parameters);
   tables.emplace_back(data.features, schema, notices);
-  rows.append(checked_targets(data, schema, parameters, cluster != nullptr));
+  Team process(1, executor, cluster);
+  Targets targets = checked_targets(data, schema, parameters, cluster != nullptr);
+  fingerprint = process.member(0).total(hornbeam::fingerprint(tables[0], targets));
+  rows.append(std::move(targets));
   rows.training = rows.size();
   rows.numbers = row_numbers;
   if (options.validation) {
     tables.emplace_back(options.validation->features, schema, notices);
     rows.append(checked_targets(*options.validation, schema, parameters, cluster != nullptr));
   }
-  rows.take_stock(Team(1, executor, cluster).member(0));
+  rows.take_stock(process.member(0));
   const auto many_levelled = std::ranges::count_if(
       schema.features, [](const Feature& feature) { return feature.levels.size() > kMostByteBins; });
   plan = make_plan(parameters, options,

@@ -29,11 +29,14 @@ struct BoostingProblem {
   std::vector<int> directions;     // of monotone constraints, by feature; empty without any
   std::vector<BoundTable> tables;  // for training, and perhaps for validation
   BoostingRows rows;
+  std::uint64_t fingerprint = 0;  // of all processes' training rows
   BoostingPlan plan;
   // One of the two, by `max_bins`.
   std::optional<BinnedTable> binned;
   std::optional<RankedTable> ranked;
 
+  // How many trees one step of one model adds.
+  std::size_t trees_per_step() const { return plan.vector_leaves ? 1 : objective.outputs; }
   // Without a `huber_delta`, each round takes its own from the errors.
   bool adapts_huber_delta() const { return objective.loss == Loss::huber && !parameters.huber_delta; }
   // The loss that curves report. It must mean the same in every round.

@@ -31,6 +31,7 @@ struct BoostingRows {
 
   std::size_t size() const { return targets.size(); }
   double weight(std::size_t row) const { return weights.empty() ? 1 : weights[row]; }
+  double offset(std::size_t row) const { return offsets.empty() ? 0 : offsets[row]; }
   std::uint32_t number(std::size_t row) const {
     return numbers.empty() ? static_cast<std::uint32_t>(row) : numbers[row];
   }

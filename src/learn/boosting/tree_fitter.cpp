@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <array>
-
 #include <cmath>
 #include <limits>
 
 #include "base/fail.h"
 #include "learn/boosting/leaf_values.h"
+#include "learn/boosting/routing.h"
 #include "learn/boosting/row_passes.h"
 
 namespace hornbeam {
@@ -41,13 +41,14 @@ std::size_t draw_block(const BoostingRows& rows, const RowDraw& draw, IndexRange
 
 }  // namespace
 
-TreeWork::TreeWork(const BoostingProblem& problem, const TreeRules& rules)
+TreeWork::TreeWork(const BoostingProblem& problem, const ModelState& state)
     : residuals(problem.rows.size()), leaf_of_row(problem.rows.size()) {
   const std::size_t rows = problem.rows.size();
   if (problem.objective.link() != Link::identity) hessians = Buffer<double>(rows);
-  if (problem.plan.subsample < 1) drawn = Buffer<double>(rows);
+  if (state.style.subsample < 1) drawn = Buffer<double>(rows);
   if (problem.binned) packed.cells = Buffer<std::uint64_t>(rows);
-  if (problem.binned && rules.search.minimums.weight > 0) packed.weight_cells = Buffer<std::uint64_t>(rows);
+  if (problem.binned && state.rules.search.minimums.weight > 0)
+    packed.weight_cells = Buffer<std::uint64_t>(rows);
 }
 
 TreeFitter::TreeFitter(const BoostingProblem& problem, ModelState& state, TreeWork& work, Member& member,
@@ -60,29 +61,31 @@ TreeFitter::TreeFitter(const BoostingProblem& problem, ModelState& state, TreeWo
       objective_(problem.objective),
       maker_(make_tree_maker(problem, state.rules, work.packed, member, shard, work.leaf_of_row.data())) {}
 
-std::vector<double> TreeFitter::start() {
+void TreeFitter::set_scores(std::span<const double> base) {
+  if (state_.classes) return state_.classes->start(shard_, base);
   const BoostingRows& rows = problem_.rows;
-  const auto set_scores = [&](const std::vector<double>& base) {
-    for (std::size_t output = 0; output < base.size(); ++output) {
-      double* scores = state_.scores.data() + output * rows.size();
-      for (std::size_t row = shard_.begin; row < shard_.end; ++row) {
-        scores[row] = base[output] + (rows.offsets.empty() ? 0 : rows.offsets[row]);
-      }
-    }
-    return base;
-  };
+  for (std::size_t output = 0; output < base.size(); ++output) {
+    double* scores = state_.scores.data() + output * rows.size();
+    for (std::size_t row = shard_.begin; row < shard_.end; ++row)
+      scores[row] = base[output] + rows.offset(row);
+  }
+}
+
+std::vector<double> TreeFitter::start() {
   std::vector<double> base(objective_.outputs, 0);
-  if (problem_.parameters.init == Init::zero) return set_scores(base);
-  if (objective_.loss == Loss::log_loss) return set_scores(class_scores());
+  const bool from_zero = problem_.parameters.init == Init::zero;
+  if (!from_zero && objective_.loss == Loss::log_loss) base = class_scores();
+  set_scores(base);
+  if (from_zero || objective_.loss == Loss::log_loss) return base;
   // The best constant is the step of a tree without splits. Huber's delta settles with a second step, and a
   // log link takes as many as it needs to get near the targets.
   for (int steps = 1;; ++steps) {
-    set_scores(base);
     const double step = best_constant();
     base[0] += step;
+    set_scores(base);
     const bool again = objective_.link() == Link::exp ? std::abs(step) > 10 && steps < 20
                                                       : objective_.loss == Loss::huber && steps < 2;
-    if (!again) return set_scores(base);
+    if (!again) return base;
   }
 }
 
@@ -133,7 +136,11 @@ Gradients TreeFitter::find_gradients(std::size_t output, Step step, double share
     const std::size_t size = std::min(kRowsPerPass, shard_.end - begin);
     double* residuals = &work_.residuals[begin];
     double* hessians = curved ? &work_.hessians[begin] : ones.data();
-    derivatives(objective_, step, state_.scored(problem_.rows, begin, size), output, residuals, hessians);
+    if (state_.classes) {
+      state_.classes->derivatives({begin, begin + size}, group_, residuals, hessians);
+    } else {
+      derivatives(objective_, step, state_.scored(problem_.rows, begin, size), output, residuals, hessians);
+    }
     if (share < 1) {
       sizes.rows += draw_block(problem_.rows, draw, {begin, begin + size}, work_.drawn.data());
       sizes.weights.add({weights + begin, size});
@@ -214,10 +221,11 @@ std::vector<double> TreeFitter::leaf_steps(const Gradients& gradients, const Lea
                            loss == Loss::quantile ? objective_.quantile : 0.5);
 }
 
-GrownTree TreeFitter::fit(std::size_t output, std::uint64_t key) {
-  const BoostingPlan& plan = problem_.plan;
+GrownTree TreeFitter::fit(std::size_t index, std::uint64_t key) {
   const Step step = problem_.parameters.step;
-  const Gradients gradients = find_gradients(output, step, plan.subsample, subkey(key, 0));
+  const std::size_t output = index % problem_.trees_per_step();
+  if (state_.classes) group_ = state_.classes->draw_group(index, subkey(key, 2));
+  const Gradients gradients = find_gradients(output, step, state_.style.subsample, subkey(key, 0));
   Gradients for_splits = gradients;
   if (step == Step::gradient) {
     for_splits.hessians = gradients.weights;
@@ -228,22 +236,30 @@ GrownTree TreeFitter::fit(std::size_t output, std::uint64_t key) {
   const LeafSums sums = sum_leaves(gradients, leaf_covers(tree));
   tree.cover = totals_by_node(tree, sums.weights);
   maker_->finish(tree);
-  tree.values = leaf_steps(gradients, sums, step, plan.l2);
+  const double l2 = problem_.plan.l2;
+  if (state_.classes) {
+    tree.width = static_cast<std::uint32_t>(objective_.outputs);
+    tree.values = state_.classes->leaf_steps(leaf_rows(sums.weights.size()),
+                                             {gradients.weights, gradients.weight_size}, l2);
+  } else {
+    tree.first_output = static_cast<std::uint32_t>(output);
+    tree.values = leaf_steps(gradients, sums, step, l2);
+  }
   if (!problem_.directions.empty()) keep_monotone(tree, sums.hessians, problem_.directions);
-  shrink(tree.values, plan.learning_rate, objective_.link(), step);
-  tree.first_output = static_cast<std::uint32_t>(output);
-  add_to_scores(output, tree.values);
+  shrink(tree.values, state_.style.learning_rate, objective_.link(), step);
+  add_to_scores(tree);
   return grown;
 }
 
 void TreeFitter::replay(const Tree& tree) {
   route_rows(tree, problem_.tables, shard_, work_.leaf_of_row.data());
-  add_to_scores(tree.first_output, tree.values);
+  add_to_scores(tree);
 }
 
-void TreeFitter::add_to_scores(std::size_t output, const std::vector<double>& values) {
-  double* scores = state_.scores.data() + output * problem_.rows.size();
-  add_leaf_values(values, &work_.leaf_of_row[shard_.begin], {scores + shard_.begin, shard_.size()});
+void TreeFitter::add_to_scores(const Tree& tree) {
+  if (state_.classes) return state_.classes->add_steps(shard_, work_.leaf_of_row.data(), tree.values);
+  double* scores = state_.scores.data() + tree.first_output * problem_.rows.size();
+  add_leaf_values(tree.values, &work_.leaf_of_row[shard_.begin], {scores + shard_.begin, shard_.size()});
 }
 
 }  // namespace hornbeam

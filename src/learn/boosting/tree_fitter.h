@@ -5,11 +5,14 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
+#include <span>
 #include <vector>
 
 #include "base/buffer.h"
 #include "base/team.h"
 #include "learn/boosting/by_leaf.h"
+#include "learn/boosting/class_table.h"
 #include "learn/boosting/problem.h"
 #include "learn/boosting/tree_maker.h"
 
@@ -20,12 +23,14 @@ inline constexpr std::size_t kRowsPerPass = 512;
 
 // One model's predictions so far, and what it is trained on.
 struct ModelState {
+  TreeStyle style;
   RowRoles roles;
   std::uint64_t training_rows = 0;
   WideSum training_weight;
   TreeRules rules;
-  Buffer<double> scores;       // by output, then row
-  Buffer<double> normalisers;  // of the softmax, as the round began
+  Buffer<double> scores;              // by output, then row
+  Buffer<double> normalisers;         // of the softmax, as the round began
+  std::optional<ClassTable> classes;  // with vector leaves, in place of those two
 
   ScoredRows scored(const BoostingRows& rows, std::size_t begin, std::size_t size) const {
     return {size, rows.targets.data() + begin, scores.data() + begin, rows.size(),
@@ -35,7 +40,7 @@ struct ModelState {
 
 // What the members that fit a tree together keep for each row.
 struct TreeWork {
-  TreeWork(const BoostingProblem& problem, const TreeRules& rules);
+  TreeWork(const BoostingProblem& problem, const ModelState& state);
 
   Buffer<double> residuals;
   Buffer<double> hessians;  // only where they differ from the weights
@@ -51,7 +56,8 @@ class TreeFitter {
 
   // Sets the scores to the model's start, which it returns.
   std::vector<double> start();
-  GrownTree fit(std::size_t output, std::uint64_t key);
+  // The model's tree of this number.
+  GrownTree fit(std::size_t index, std::uint64_t key);
   // Moves the scores as if the tree had just been fitted.
   void replay(const Tree& tree);
 
@@ -63,6 +69,7 @@ class TreeFitter {
   };
 
   LeafRows leaf_rows(std::size_t leaves) const { return {member_, shard_, work_.leaf_of_row.data(), leaves}; }
+  void set_scores(std::span<const double> base);
   std::vector<double> class_scores();
   double best_constant();
   void adapt_huber_delta();
@@ -71,7 +78,7 @@ class TreeFitter {
   std::vector<double> huber_steps(const Gradients& gradients, const LeafSums& sums);
   LeafSums sum_leaves(const Gradients& gradients, const std::vector<double>& rows);
   std::vector<double> leaf_steps(const Gradients& gradients, const LeafSums& sums, Step step, double l2);
-  void add_to_scores(std::size_t output, const std::vector<double>& values);
+  void add_to_scores(const Tree& tree);
 
   const BoostingProblem& problem_;
   ModelState& state_;
@@ -80,6 +87,7 @@ class TreeFitter {
   IndexRange shard_;
   Objective objective_;
   std::unique_ptr<TreeMaker> maker_;
+  std::vector<double> group_;  // with vector leaves, the classes that the tree sets apart
 };
 
 }  // namespace hornbeam

@@ -5,8 +5,8 @@
 
 #include "base/fail.h"
 #include "grow/exact_grower.h"
+#include "learn/boosting/routing.h"
 #include "learn/limits.h"
-
 #include "split/histogram/histogram_splitter.h"
 
 namespace hornbeam {
@@ -118,40 +118,14 @@ LeafMinimums minimums_for(const BoostingProblem& problem, double total_weight) {
   return minimums;
 }
 
-// A row among a block of some features' values.
-struct BlockRow {
-  const std::vector<std::size_t>& start_of_feature;
-  const double* values;
-  double operator[](std::uint32_t feature) const { return values[start_of_feature[feature]]; }
-};
-
-void route_part(const Tree& tree, const BoundTable& table, IndexRange rows, std::uint16_t* leaf_of_row) {
-  constexpr std::size_t kBlock = 256;
-  std::vector<std::uint32_t> used;
-  for (const Node& node : tree.nodes) {
-    if (!node.is_leaf() && std::ranges::count(used, node.feature()) == 0) used.push_back(node.feature());
-  }
-  std::vector<std::size_t> starts(table.schema().features.size());
-  for (std::size_t i = 0; i < used.size(); ++i) starts[used[i]] = i * kBlock;
-  std::vector<double> block((used.size() + 1) * kBlock);
-  for (std::size_t begin = rows.begin; begin < rows.end; begin += kBlock) {
-    const std::size_t size = std::min(kBlock, rows.end - begin);
-    for (const std::uint32_t feature : used) table.read(feature, begin, {&block[starts[feature]], size});
-    for (std::size_t i = 0; i < size; ++i) {
-      const std::uint32_t leaf = tree.nodes[tree.find_leaf(BlockRow{starts, &block[i]})].index();
-      leaf_of_row[begin + i] = static_cast<std::uint16_t>(leaf);
-    }
-  }
-}
-
 }  // namespace
 
-TreeRules tree_rules(const BoostingProblem& problem, double total_weight) {
+TreeRules tree_rules(const BoostingProblem& problem, const TreeStyle& style, double total_weight) {
   const BoostingPlan& plan = problem.plan;
-  const double tree_weight = total_weight * plan.subsample;
+  const double tree_weight = total_weight * style.subsample;
   const LeafMinimums minimums = minimums_for(problem, tree_weight);
   GrowthLimits limits = growth_limits(problem.parameters, tree_weight, minimums);
-  limits.max_leaves = plan.max_leaves;
+  limits.max_leaves = style.max_leaves;
   // Where no feature could be binned, the exact splitter only stands in to make bare roots.
   if (problem.parameters.max_bins && !problem.binned) limits.max_depth = 0;
   const std::size_t features = problem.tables[0].schema().features.size();
@@ -161,10 +135,10 @@ TreeRules tree_rules(const BoostingProblem& problem, double total_weight) {
            .min_hessian = plan.min_hessian,
            .negligible_gain = plan.negligible_gain,
            .features_per_node =
-               resolve_amount(problem.parameters.max_features, features, plan.feature_share, "max_features"),
+               resolve_amount(problem.parameters.max_features, features, style.feature_share, "max_features"),
            .directions = problem.directions,
-           .level_rules = plan.level_rules,
-           .random_cut_share = plan.random_cut_share,
+           .level_rules = style.level_rules,
+           .random_cut_share = style.random_cut_share,
            .max_depth = limits.max_depth,
            .max_leaves = limits.max_leaves,
            .min_rows_to_split = limits.min_rows_to_split}};
@@ -175,17 +149,6 @@ std::unique_ptr<TreeMaker> make_tree_maker(const BoostingProblem& problem, const
                                            std::uint16_t* leaf_of_row) {
   if (!problem.binned) return std::make_unique<ExactMaker>(problem, rules, leaf_of_row);
   return std::make_unique<HistogramMaker>(problem, rules, packed, member, shard, leaf_of_row);
-}
-
-void route_rows(const Tree& tree, std::span<const BoundTable> tables, IndexRange rows,
-                std::uint16_t* leaf_of_row) {
-  std::size_t first = 0;
-  for (const BoundTable& table : tables) {
-    const auto within = [&](std::size_t row) { return std::clamp(row, first, first + table.rows()) - first; };
-    const IndexRange part{within(rows.begin), within(rows.end)};
-    if (part.size() > 0) route_part(tree, table, part, leaf_of_row + first);
-    first += table.rows();
-  }
 }
 
 }  // namespace hornbeam

@@ -28,15 +28,11 @@ struct TreeRules {
 };
 
 // For one model, whose training rows have this total weight.
-TreeRules tree_rules(const BoostingProblem& problem, double total_weight);
+TreeRules tree_rules(const BoostingProblem& problem, const TreeStyle& style, double total_weight);
 
 // The arguments are borrowed. Exact search needs a team of one.
 std::unique_ptr<TreeMaker> make_tree_maker(const BoostingProblem& problem, const TreeRules& rules,
                                            PackedRows& packed, Member& member, IndexRange shard,
                                            std::uint16_t* leaf_of_row);
-
-// Notes the rows' leaves by the routing rule itself.
-void route_rows(const Tree& tree, std::span<const BoundTable> tables, IndexRange rows,
-                std::uint16_t* leaf_of_row);
 
 }  // namespace hornbeam

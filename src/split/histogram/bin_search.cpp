@@ -170,7 +170,12 @@ class NodeSearch {
     if (rows.back() == 0) return;
     const auto first = static_cast<std::uint32_t>(std::ranges::upper_bound(rows, 0) - rows.begin());
     const auto last = static_cast<std::uint32_t>(std::ranges::lower_bound(rows, rows.back()) - rows.begin());
-    const std::array bins{first + static_cast<std::uint32_t>(draw(1 + index) * (last - first)), last};
+    // Half the nodes draw evenly among the values, which suits a straight line, and half among the bins.
+    const double share = draw(1 + index);
+    const std::array bins{draw(0) < query_.random_cut_share / 2
+                              ? feature.bins.bin_at(share, first, last)
+                              : first + static_cast<std::uint32_t>(share * (last - first)),
+                          last};
     const auto pick = [&](const std::int32_t* plane, std::size_t place) {
       std::int32_t* picked = scratch_.planes.data() + place * feature.width;
       std::ranges::transform(bins, picked, [&](std::uint32_t bin) { return plane[bin]; });
@@ -230,6 +235,25 @@ class NodeSearch {
     return count;
   }
 
+  // The same for a blind order. A level with one row in the node goes with those that have none, as it would
+  // if that row were held out.
+  std::size_t make_blind_keys(const BinnedFeature& feature, const Planes& planes, std::uint32_t bin_mask,
+                              bool by_rows) {
+    constexpr D d;
+    const auto salt = hn::Set(du, static_cast<std::uint32_t>(subkey(query_.key, feature.feature)) | 1);
+    std::size_t count = 0;
+    for (std::uint32_t bin = 0; bin < feature.bins.count; bin += hn::Lanes(d)) {
+      const auto rows = own_sums(planes.rows, bin);
+      const auto present = hn::And(hn::Gt(rows, hn::Set(d, 1)), hn::FirstN(d, feature.bins.count - bin));
+      const auto salted = hn::Mul(hn::Add(hn::Iota(du, bin), salt), salt);
+      const auto lots = hn::Mul(hn::Xor(salted, hn::ShiftRight<15>(salted)), hn::Set(du, 0x9E3779B1));
+      const auto keys = hn::Or(hn::AndNot(hn::Set(du, bin_mask), by_rows ? hn::BitCast(du, rows) : lots),
+                               hn::Iota(du, bin));
+      count += hn::CompressStore(keys, hn::RebindMask(du, present), du, scratch_.keys.data() + count);
+    }
+    return count;
+  }
+
   // A few keys find their places sooner by counting the smaller ones than by sorting.
   const std::uint32_t* sorted_keys(std::size_t count) {
     std::uint32_t* keys = scratch_.keys.data();
@@ -251,7 +275,15 @@ class NodeSearch {
   void search_levels(const BinnedFeature& feature, std::uint32_t index, std::uint16_t* levels) {
     const Planes planes = planes_of(feature);
     const std::uint32_t bin_mask = std::bit_ceil(feature.width) - 1;
-    const std::size_t count = make_keys(feature, planes, bin_mask);
+    constexpr double kBlindByRows = 0.4;
+    // A blind order has no luck to pay for. This cost only keeps the lists of levels short.
+    constexpr double kBlindCost = 0.02;
+    const double blind_share = feature.many_levels ? query_.level_rules.blind_share : 0;
+    const double lot = draw(1 + index);
+    const bool blind = lot < blind_share;
+    const std::size_t count =
+        blind ? make_blind_keys(feature, planes, bin_mask, lot < kBlindByRows * blind_share)
+              : make_keys(feature, planes, bin_mask);
     if (count == 0) return;
     const std::uint32_t* keys = sorted_keys(count);
     const auto reorder = [&](const std::int32_t* plane, std::size_t place) {
@@ -266,8 +298,8 @@ class NodeSearch {
     Planes ordered{reorder(planes.residuals, 0), reorder(planes.hessians, 1), reorder(planes.rows, 2),
                    nullptr};
     ordered.weights = query_.weights != nullptr ? reorder(planes.weights, 3) : ordered.rows;
-    if (!improve(index, LevelCuts{{ordered, count, all_, all_weight_, gain_, 0}, level_cost(feature)}))
-      return;
+    const float cost = blind ? static_cast<float>(kBlindCost * query_.chance_gain) : level_cost(feature);
+    if (!improve(index, LevelCuts{{ordered, count, all_, all_weight_, gain_, 0}, cost})) return;
     best_.level_count = static_cast<std::uint32_t>(count);
     for (std::size_t i = 0; i < count; ++i) levels[i] = static_cast<std::uint16_t>(keys[i] & bin_mask);
   }

@@ -31,6 +31,9 @@ struct LevelRules {
   double smoothing_rows = 0;  // levels are ordered as if each had so many more rows at the node's mean
   // What each level that a split lists takes off its gain, in multiples of what one level gains by chance.
   double cost = 0;
+  // The share of searches that order the levels without a look at the residuals: at random, or by their rows
+  // in the node. Such a split leaves the residuals' news to the splits below it.
+  double blind_share = 0;
   // A category of few levels has only these two: its smoothing, and a cost that grows with each level it has.
   double few_smoothing_rows = 0;
   double few_cost_per_level = 0;

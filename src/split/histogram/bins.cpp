@@ -84,6 +84,13 @@ double FeatureBins::edge(std::uint32_t bin) const {
   return threshold_between(highest[bin], lowest[bin + 1]);
 }
 
+std::uint32_t FeatureBins::bin_at(double share, std::uint32_t lower, std::uint32_t upper) const {
+  if (lower == upper) return lower;
+  const double point = (1 - share) * highest[lower] + share * lowest[upper];
+  const auto between = std::span(lowest).subspan(lower + 1, upper - lower - 1);
+  return lower + static_cast<std::uint32_t>(std::ranges::upper_bound(between, point) - between.begin());
+}
+
 std::uint32_t FeatureBins::cut_between(std::uint32_t lower, std::uint32_t upper) const {
   if (upper >= count) return count - 1;
   const double middle = threshold_between(highest[lower], lowest[upper]);

@@ -31,6 +31,9 @@ struct FeatureBins {
 
   // The threshold that sends this bin and those below it left.
   double edge(std::uint32_t bin) const;
+  // The last bin below the point that lies this share of the way from the values of `lower` to those of
+  // `upper`.
+  std::uint32_t bin_at(double share, std::uint32_t lower, std::uint32_t upper) const;
   // The edge, between two bins that hold a node's neighbouring values, that is nearest their midpoint.
   std::uint32_t cut_between(std::uint32_t lower, std::uint32_t upper) const;
 };
