@@ -17,14 +17,13 @@ from harness.tables import Rows
 
 SMALL = 2_000  # rows
 FOLDS = 3
-# The peers take minutes on longer tables. `amazon` has a target of its own, so boosting gets all of it.
-BOOSTING_ROWS = 6_000
+# The forests' peers take minutes on longer tables.
 FOREST_ROWS = 3_000
 # A forest gives some probabilities of 0, whose log loss is infinite.
 FOREST_LOSS = "Brier score"
 
 
-def splits(trial: Trial, most_rows: int | None) -> list[Table]:
+def splits(trial: Trial, most_rows: int | None = None) -> list[Table]:
     """A fifth of a small table is too few rows to judge by, so there every row is held out once."""
     table = trial.table
     train, test = table.train, table.test
@@ -33,10 +32,6 @@ def splits(trial: Trial, most_rows: int | None) -> list[Table]:
     rows = Rows(pd.concat([train.X, test.X]), np.concatenate([train.y, test.y]))
     fold = np.arange(len(rows.y)) % FOLDS
     return [replace(table, train=rows.take(fold != i), test=rows.take(fold == i)) for i in range(FOLDS)]
-
-
-def boosting_splits(trial: Trial) -> list[Table]:
-    return splits(trial, None if trial.table.path.name.startswith("amazon.") else BOOSTING_ROWS)
 
 
 def record(trial: Trial, tables: list[Table], predictions: list[np.ndarray], class_loss: str) -> None:
@@ -59,7 +54,7 @@ def hornbeam_boosting(trial: Trial) -> None:
 
     estimator = hb.BoostingClassifier if trial.table.classes else hb.BoostingRegressor
     make_model = partial(estimator, n_jobs=trial.threads, verbose=False)
-    fit_and_score(trial, boosting_splits(trial), make_model, Rows.native, "log loss")
+    fit_and_score(trial, splits(trial), make_model, Rows.native, "log loss")
 
 
 def catboost(trial: Trial) -> None:
@@ -78,7 +73,7 @@ def catboost(trial: Trial) -> None:
         # It refuses a missing level, which has the code -1 here.
         return rows.X.assign(**{name: rows.X[name].cat.codes for name in categories})
 
-    fit_and_score(trial, boosting_splits(trial), make_model, with_codes, "log loss")
+    fit_and_score(trial, splits(trial), make_model, with_codes, "log loss")
 
 
 def hornbeam_forest(trial: Trial) -> None:
@@ -132,8 +127,7 @@ ON_SMALL_TABLES = f"Up to {SMALL:,} rows, a loss is the mean over {FOLDS} folds,
 JOBS = [
     Job(
         "default-boosting",
-        f"Boosting with no settings, on at most {BOOSTING_ROWS:,} training rows, but on all of amazon's. "
-        f"CatBoost is told which columns are categories. {ON_SMALL_TABLES}",
+        f"Boosting with no settings. CatBoost is told which columns are categories. {ON_SMALL_TABLES}",
         hornbeam_boosting,
         peers={"CatBoost": catboost},
         target=(8, 1),

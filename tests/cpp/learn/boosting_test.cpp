@@ -166,6 +166,13 @@ const Case kCases[] = {
      [](Parameters& p) {
        p.n_estimators = {TreeCount::Rule::automatic}, p.learning_rate = 1, p.n_iter_no_change = 2;
      }},
+    // Blends: of three styles, and of vector leaves on enough rows for threads to share a tree.
+    {{.rows = 200, .classes = 2, .levels = 5},
+     [](Parameters& p) { p.n_estimators = {TreeCount::Rule::automatic}, p.max_leaf_nodes.reset(); }},
+    {{.rows = 16'000, .classes = 9, .values = 3, .levels = 3, .weighted = true},
+     [](Parameters& p) {
+       p.n_estimators = {TreeCount::Rule::automatic}, p.n_iter_no_change = 1, p.min_impurity_decrease = 0.01;
+     }},
 };
 
 TEST(Boosting, GivesTheSameModelOnAnyNumberOfThreads) {
