@@ -137,6 +137,24 @@ def scikit_learn(rows: int, trial: Trial) -> None:
     measure(trial, rows, method_of(trial, model), table.test.matrix(), "Brier score")
 
 
+def hornbeam_tree(rows: int, trial: Trial) -> None:
+    import hornbeam as hb
+
+    table = trial.table
+    tree = (hb.TreeClassifier if table.classes else hb.TreeRegressor)(prune="none", n_jobs=trial.threads)
+    model = tree.fit(table.train.native(), table.train.y)
+    measure(trial, rows, method_of(trial, model), table.test.native(), "Brier score")
+
+
+def scikit_learn_tree(rows: int, trial: Trial) -> None:
+    from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+    table = trial.table
+    tree = (DecisionTreeClassifier if table.classes else DecisionTreeRegressor)(random_state=0)
+    model = tree.fit(table.train.matrix(), table.train.y)
+    measure(trial, rows, method_of(trial, model), table.test.matrix(), "Brier score")
+
+
 def job(name, title, rows, ours, peers, target, beside=None) -> Job:
     return Job(
         name,
@@ -180,4 +198,12 @@ JOBS = [
     ),
     job("score-forest-hundred", f"100 rows {FOREST}", 100, hornbeam_forest, FORESTS, (3, 2)),
     job("score-forest-one", f"One row {FOREST}", 1, hornbeam_forest, FORESTS, (3, 2)),
+    job(
+        "score-tree",
+        f"{MANY} through one fully grown tree.",
+        MILLION,
+        hornbeam_tree,
+        {"scikit-learn": scikit_learn_tree},
+        (1, 1),
+    ),
 ]

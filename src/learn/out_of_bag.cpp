@@ -12,16 +12,33 @@
 namespace hornbeam {
 namespace {
 
+constexpr std::size_t kFewClasses = 16;
+constexpr std::size_t kCellsInBlock = 1 << 18;
+
 // Packing all trees at once would nearly double the forest's memory. A group is large enough to repay reading
 // the rows once more.
-constexpr std::size_t kLeastTreesAtOnce = 32;
-constexpr std::size_t kCellsInBlock = 1 << 18;
+std::size_t trees_at_once(const Model& forest) {
+  constexpr std::size_t kNodes = 1 << 20;
+  constexpr std::size_t kFeaturesATreeRepays = 4;
+  const std::size_t by_nodes = kNodes / forest.trees.front().nodes.size();
+  return std::clamp<std::size_t>(std::max(by_nodes, forest.schema.features.size() / kFeaturesATreeRepays), 4,
+                                 64);
+}
 
 // After each tree, over the rows that have a prediction so far.
 struct CurvePoint {
   double loss = 0;
   double weight = 0;
 };
+
+// Whether another class has more votes, or as many and comes first. Of many classes, this is quicker than
+// finding the winner.
+bool is_outvoted(std::span<const double> votes, std::size_t label) {
+  if (votes.size() <= kFewClasses) return first_largest(votes) != label;
+  const double own = votes[label];
+  return std::ranges::any_of(votes.first(label), [own](double other) { return other >= own; }) ||
+         std::ranges::any_of(votes.subspan(label), [own](double other) { return other > own; });
+}
 
 // Each row's votes so far. Rows are taken a block at a time, tree after tree, so that no sum depends on the
 // threads.
@@ -32,7 +49,8 @@ class Ballot {
         forest_(forest),
         rows_(bagged.set.table.rows),
         block_size_(std::max<std::size_t>(
-            64, std::min(rows_ / 8 + 1, kCellsInBlock / (bagged.set.table.columns.size() + 1)))),
+            64, std::min(rows_ / 8 + 1,
+                         kCellsInBlock / (bagged.set.table.columns.size() + 4 * forest.outputs())))),
         sums_(rows_ * forest.outputs()),
         votes_(rows_),
         losses_(rows_),
@@ -109,7 +127,11 @@ class Ballot {
     std::ranges::transform(sum, values, sum.begin(), std::plus());
     const double weight = bagged_.set.targets.weight(row);
     const std::uint32_t votes = ++votes_[row];
-    losses_[row] = weight > 0 ? weight * bagged_.loss(row, sum, votes) : 0;
+    const double loss =
+        is_for_classes(bagged_.set.score)
+            ? static_cast<double>(is_outvoted(sum, static_cast<std::size_t>(bagged_.set.targets.values[row])))
+            : bagged_.loss(row, sum[0] / votes);
+    losses_[row] = weight > 0 ? weight * loss : 0;
     return votes == 1 ? weight : 0;
   }
 
@@ -174,7 +196,7 @@ void rows_within(std::span<const std::uint32_t> rows, std::size_t begin, std::si
 OutOfBagScore BaggedRows::score(const Model& forest, const Monitor& monitor) const {
   Executor executor(forest.parameters.n_jobs, monitor);
   const std::size_t trees = forest.trees.size();
-  const std::size_t together = std::clamp(set.table.columns.size(), kLeastTreesAtOnce, 4 * kLeastTreesAtOnce);
+  const std::size_t together = trees_at_once(forest);
   executor.begin_stage("Scoring out of bag", trees);
   OutOfBagScore result{.curve = {loss_metric(), Sample::out_of_bag}};
   Ballot ballot(*this, forest);

@@ -12,7 +12,6 @@
 #include "learn/bootstrap.h"
 #include "learn/training_set.h"
 #include "loss/deviance.h"
-#include "loss/metrics.h"
 #include "predict/rows.h"
 
 namespace hornbeam {
@@ -25,14 +24,11 @@ class BaggedRows final : public OutOfBag {
   OutOfBagScore score(const Model& forest, const Monitor& monitor) const override;
   PermutationImportance importance(const Model& forest, const Monitor& monitor) const override;
 
-  // The measure of the curve and of importance, and a row's part in it. `value` is a prediction times
-  // `votes`.
+  // The measure of the curve and of importance, and a row's part in it where the answer is a number.
   std::string loss_metric() const;
-  double loss(std::size_t row, std::span<const double> value, double votes) const {
+  double loss(std::size_t row, double value) const {
     const double target = set.targets.values[row];
-    if (is_for_classes(set.score))
-      return static_cast<double>(first_largest(value) != static_cast<std::size_t>(target));
-    const double prediction = value[0] / votes * set.targets.exposure(row);
+    const double prediction = value * set.targets.exposure(row);
     // Without shrinkage a leaf's rate can be zero, and one claim there would make every figure infinite.
     if (set.score == Score::poisson) return poisson_deviance(target, std::max(prediction, 1e-9 * target));
     return (target - prediction) * (target - prediction);

@@ -6,6 +6,7 @@
 
 #include "base/random.h"
 #include "learn/out_of_bag.h"
+#include "loss/metrics.h"
 #include "model/node_lists.h"
 #include "predict/walker.h"
 
@@ -13,6 +14,18 @@ namespace hornbeam {
 namespace {
 
 constexpr std::size_t kCellsInBlock = 1 << 17;
+
+// For each leaf, by its place among the nodes: its number, or its most probable class.
+std::vector<double> answers_of(const Tree& tree, std::span<const std::uint32_t> leaves, bool are_classes) {
+  std::vector<double> of_values;
+  for (std::size_t first = 0; first < tree.values.size(); first += tree.width) {
+    const auto values = std::span(tree.values).subspan(first, tree.width);
+    of_values.push_back(are_classes ? first_largest(values) : values[0]);
+  }
+  std::vector<double> answers(tree.nodes.size());
+  for (const std::uint32_t leaf : leaves) answers[leaf] = of_values[tree.nodes[leaf].index()];
+  return answers;
+}
 
 class TreeShuffler {
  public:
@@ -25,7 +38,9 @@ class TreeShuffler {
         left_out_(bagged.left_out(number)),
         steps_up_(tree_.nodes.size(), step_to(0)) {
     std::erase_if(left_out_, [&](std::uint32_t row) { return !bagged.set.counts(row); });
-    for (const std::uint32_t split : NodeLists(tree_).splits) {
+    const NodeLists nodes(tree_);
+    answers_ = answers_of(tree_, nodes.leaves, is_for_classes(bagged.set.score));
+    for (const std::uint32_t split : nodes.splits) {
       for (const std::uint32_t child : Children{tree_.nodes[split]}) steps_up_[child] = step_to(split);
     }
   }
@@ -64,9 +79,11 @@ class TreeShuffler {
   }
 
   double loss_at(std::uint32_t row, std::uint32_t position) const {
-    return walker_.with_values(0, position, [&](std::span<const double> values) {
-      return bagged_.set.targets.weight(begin_ + row) * bagged_.loss(begin_ + row, values, 1);
-    });
+    const Targets& targets = bagged_.set.targets;
+    const double answer = answers_[position - root_];
+    return targets.weight(begin_ + row) * (is_for_classes(bagged_.set.score)
+                                               ? static_cast<double>(answer != targets.values[begin_ + row])
+                                               : bagged_.loss(begin_ + row, answer));
   }
 
   // Takes the rows that are left out of this block to their leaves, as they are.
@@ -151,6 +168,7 @@ class TreeShuffler {
   Random random_;
   std::vector<std::uint32_t> left_out_;
   std::vector<StepUp> steps_up_;  // from each node; the root is its own parent
+  std::vector<double> answers_;
 
   // Of the block in hand, whose rows are counted from `begin_`.
   std::size_t begin_ = 0;
