@@ -81,8 +81,8 @@ std::string LeafTable::share_text(std::uint32_t node) const {
 }
 
 Extent LeafTable::interval(std::uint32_t node) const {
-  const double value = outline_->value(node).front();
-  if (outline_->kind() == ValueKind::step) return {std::min(value, 0.0), std::max(value, 0.0)};
+  const double value = outline_->number(node);
+  if (outline_->has_steps()) return {std::min(value, 0.0), std::max(value, 0.0)};
   const double weight = outline_->tree().cover[node];
   if (!outline_->counts_rows() || weight <= 0) return {value, value};
   const NodeStatistics& statistics = outline_->tree().statistics[node];
@@ -99,7 +99,7 @@ Extent LeafTable::interval(std::uint32_t node) const {
 
 std::optional<Key> LeafTable::key() const {
   const ValueKind kind = outline_->kind();
-  if (!outline_->counts_rows() || kind == ValueKind::shares || kind == ValueKind::step) return std::nullopt;
+  if (!outline_->counts_rows() || kind == ValueKind::shares) return std::nullopt;
   if (!outline_->tree().equations.empty()) return Key{Key::Mark::whisker, "mean ± the equation's RMSE"};
   if (kind == ValueKind::rate) return Key{Key::Mark::whisker, "rate, with its 95% interval"};
   return Key{Key::Mark::whisker,
@@ -180,7 +180,7 @@ void LeafTable::draw_interval(Canvas& canvas, std::uint32_t node, Point left) co
   const Colour colour = shading_->of(node);
   const Extent range = interval(node);
   canvas.line(at(range.low), at(range.high), {.stroke = mix(colour, kPaper, 0.45), .width = 4});
-  canvas.circle(at(outline_->value(node).front()), 5, {.fill = colour, .stroke = kPaper});
+  canvas.circle(at(outline_->number(node)), 5, {.fill = colour, .stroke = kPaper});
 }
 
 }  // namespace hornbeam

@@ -27,8 +27,9 @@ const Tree& chosen_tree(const Model& model, const TreeView& view) {
   return model.trees[view.tree.value_or(0)];
 }
 
-ValueKind kind_of_values(const Model& model) {
-  if (model.parameters.learner == Learner::boosting) return ValueKind::step;
+ValueKind kind_of_values(const Model& model, const Tree& tree) {
+  if (model.parameters.learner == Learner::boosting)
+    return tree.width > 1 ? ValueKind::class_steps : ValueKind::step;
   if (model.schema.task == Task::classification) return ValueKind::shares;
   const Criterion criterion = model.parameters.effective_criterion();
   if (criterion == Criterion::poisson) return ValueKind::rate;
@@ -65,26 +66,26 @@ std::string Entry::leaf_label(std::string_view dash) const {
 }
 
 Outline::Outline(const Model& model, const TreeView& view, std::size_t most_tips)
-    : model_(&model), tree_(&chosen_tree(model, view)), kind_(kind_of_values(model)) {
+    : model_(&model), tree_(&chosen_tree(model, view)), kind_(kind_of_values(model, *tree_)) {
   gather_values();
   list_entries(view, most_tips);
   std::vector<double> shown;
   shown.reserve(entries_.size());
-  for (const Entry& entry : entries_) shown.push_back(value(entry.node).front());
+  for (const Entry& entry : entries_) shown.push_back(number(entry.node));
   decimals_ = CommonDecimals(shown);
   constexpr double kDay = 86400;
   if (std::ranges::max(shown) - std::ranges::min(shown) > 30 * kDay) date_unit_ = kDay;
 }
 
 std::string Outline::format(double value) const {
-  if (!predicts_dates()) return decimals_.telling(value);
+  if (!predicts_dates()) return (has_steps() && value > 0 ? "+" : "") + decimals_.telling(value);
   return format_date(std::round(value / date_unit_) * date_unit_);
 }
 
 // An ensemble's inner nodes keep no value, so they show the mean of their children by training weight.
 void Outline::gather_values() {
   const Tree& tree = *tree_;
-  const double scale = kind_ == ValueKind::step ? model_->scale : 1;
+  const double scale = has_steps() ? model_->scale : 1;
   values_.assign(tree.nodes.size() * tree.width, 0);
   for (auto at = static_cast<std::uint32_t>(tree.nodes.size()); at-- > 0;) {
     const Node& node = tree.nodes[at];
@@ -176,7 +177,8 @@ std::string Outline::class_name(std::size_t position) const {
 
 std::string Outline::value_title() const {
   std::string title = target_per_exposure(schema());
-  if (kind_ != ValueKind::step) return title;
+  if (!has_steps()) return title;
+  if (kind_ == ValueKind::class_steps) return "largest step in score";
   if (model_->link == Link::logistic) return "step in log odds of " + class_name(1);
   if (model_->link == Link::softmax) return "step in score of " + class_name(tree_->first_output);
   return (model_->link == Link::exp ? "step in log " : "step in ") + title;
@@ -184,12 +186,8 @@ std::string Outline::value_title() const {
 
 std::string Outline::prediction(std::uint32_t node) const {
   if (kind_ == ValueKind::shares) return class_name(best_class(node));
-  std::string text;
-  for (const double number : value(node)) {
-    if (!text.empty()) text += ", ";
-    text += (kind_ == ValueKind::step && number > 0 ? "+" : "") + format(number);
-  }
-  return text;
+  const std::string amount = format(number(node));
+  return kind_ == ValueKind::class_steps ? class_name(best_class(node)) + " " + amount : amount;
 }
 
 const Equation* Outline::equation(std::uint32_t node) const {

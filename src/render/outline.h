@@ -16,8 +16,8 @@ namespace hornbeam {
 
 inline constexpr std::size_t kMostTipsInPicture = 32;
 
-// What a node's value vector holds.
-enum class ValueKind : std::uint8_t { shares, mean, median, rate, step };
+// What a node's value vector holds. Boosting has one step, or one for the score of each class.
+enum class ValueKind : std::uint8_t { shares, mean, median, rate, step, class_steps };
 
 struct Entry {
   std::uint32_t node = 0;
@@ -54,13 +54,17 @@ class Outline {
   std::span<const double> value(std::uint32_t node) const {
     return {values_.data() + std::size_t{node} * tree_->width, tree_->width};
   }
+  bool has_classes() const { return kind_ == ValueKind::shares || kind_ == ValueKind::class_steps; }
+  bool has_steps() const { return kind_ == ValueKind::step || kind_ == ValueKind::class_steps; }
   std::size_t best_class(std::uint32_t node) const;
+  // The value, or the largest of several.
+  double number(std::uint32_t node) const { return value(node)[best_class(node)]; }
   std::string class_name(std::size_t position) const;
   // What the predictions are: the target's name, "claims per unit of years", "step in log odds of yes".
   std::string value_title() const;
-  bool predicts_dates() const { return schema().date_target && kind_ != ValueKind::step; }
+  bool predicts_dates() const { return schema().date_target && !has_steps(); }
   std::string format(double value) const;
-  // The class or the number, leaving any equation aside.
+  // The class, the number or both, leaving any equation aside.
   std::string prediction(std::uint32_t node) const;
   // Null unless the node is a leaf of a model tree.
   const Equation* equation(std::uint32_t node) const;

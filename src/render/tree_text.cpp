@@ -14,14 +14,14 @@ namespace {
 std::size_t classes_shown(const Outline& outline) {
   constexpr std::size_t kMostClassColumns = 4;
   const std::size_t classes = outline.schema().classes.size();
-  return outline.kind() == ValueKind::shares && classes <= kMostClassColumns ? classes : 0;
+  return outline.has_classes() && classes <= kMostClassColumns ? classes : 0;
 }
 
 void add_node_headings(const Outline& outline, Grid& grid) {
   const bool shares = outline.kind() == ValueKind::shares;
   grid.headings.push_back({outline.counts_rows() ? "rows" : "weight"});
   if (outline.has_exposure()) grid.headings.push_back({"exposure"});
-  grid.headings.push_back({outline.value_title(), shares ? Align::left : Align::right});
+  grid.headings.push_back({outline.value_title(), outline.has_classes() ? Align::left : Align::right});
   for (std::size_t i = 0; i < classes_shown(outline); ++i) grid.headings.push_back({outline.class_name(i)});
   if (shares && classes_shown(outline) == 0) grid.headings.push_back({"share"});
   if (!outline.tree().equations.empty()) grid.headings.push_back({"equation", Align::left});
@@ -33,7 +33,8 @@ void add_node_cells(const Outline& outline, const Wording& wording, std::uint32_
   row.push_back(outline.size(node));
   if (outline.has_exposure()) row.push_back(format_amount(outline.tree().statistics[node].exposure));
   row.push_back(outline.prediction(node));
-  for (std::size_t i = 0; i < classes_shown(outline); ++i) row.push_back(format_percent(value[i]));
+  for (std::size_t i = 0; i < classes_shown(outline); ++i)
+    row.push_back(outline.has_steps() ? outline.format(value[i]) : format_percent(value[i]));
   if (outline.kind() == ValueKind::shares && classes_shown(outline) == 0) {
     row.push_back(format_percent(value[outline.best_class(node)]));
   }
@@ -80,6 +81,19 @@ bool has_the_most_rows(const Outline& outline, const Entry& entry) {
 // Brackets keep the "and" of a range, and an "or", apart from the "and" between conditions.
 std::string clause(const Condition& condition) {
   return condition.or_missing ? "(" + condition.text() + ")" : condition.text();
+}
+
+// A rule leaves nothing out.
+std::string outcome(const Outline& outline, const Wording& wording, std::uint32_t node) {
+  if (const Equation* equation = outline.equation(node))
+    return outline.value_title() + " = " + wording.equation(*equation);
+  if (outline.kind() != ValueKind::class_steps)
+    return outline.value_title() + " = " + outline.prediction(node);
+  std::string steps = "steps in scores =";
+  for (std::size_t k = 0; k < outline.value(node).size(); ++k)
+    steps += fmt::format("{} {} {}", k == 0 ? "" : ",", outline.class_name(k),
+                         outline.format(outline.value(node)[k]));
+  return steps;
 }
 
 // What an equation does at the edges is part of the rule, since prediction does it.
@@ -164,10 +178,10 @@ std::string to_rules(const Model& model, const TreeView& view) {
       text += fmt::format("  {:<4} {}\n", joint, clause(condition));
       joint = "and";
     }
-    const Equation* equation = outline.equation(entry.node);
-    text += fmt::format("  {} {} = {}\n", entry.node == 0 ? "always" : "then", outline.value_title(),
-                        equation != nullptr ? wording.equation(*equation) : outline.prediction(entry.node));
-    if (equation != nullptr) text += equation_limits(model.schema, *equation);
+    text +=
+        fmt::format("  {} {}\n", entry.node == 0 ? "always" : "then", outcome(outline, wording, entry.node));
+    if (const Equation* equation = outline.equation(entry.node))
+      text += equation_limits(model.schema, *equation);
   }
   return text;
 }
