@@ -1,4 +1,4 @@
-"""Fixtures for every test: the outside reference material, and the native program."""
+"""Fixtures for every test: the example table, the outside reference material, and the native program."""
 
 import json
 import os
@@ -24,6 +24,13 @@ hypothesis.settings.load_profile("seeded")
 def root():
     """The top of the repository."""
     return ROOT
+
+
+@pytest.fixture(scope="module")
+def loans():
+    """`X, y = loans`: the example table."""
+    table = pd.read_csv(ROOT / "examples" / "loans.csv")
+    return table.drop(columns=["id", "Status"]), table["Status"]
 
 
 @pytest.fixture(scope="session")

@@ -12,12 +12,6 @@ from svg_texts import SVG, texts
 
 
 @pytest.fixture(scope="module")
-def loans(root):
-    table = pd.read_csv(root / "examples" / "loans.csv").drop(columns="id")
-    return table.drop(columns="Status"), table["Status"]
-
-
-@pytest.fixture(scope="module")
 def tree(loans):
     return hb.TreeClassifier().fit(*loans)
 

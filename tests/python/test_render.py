@@ -16,12 +16,6 @@ from tree_nodes import root_of
 
 
 @pytest.fixture(scope="module")
-def loans(root):
-    table = pd.read_csv(root / "examples" / "loans.csv").drop(columns="id")
-    return table.drop(columns="Status"), table["Status"]
-
-
-@pytest.fixture(scope="module")
 def tree(loans):
     return hb.TreeClassifier().fit(*loans)
 
