@@ -96,14 +96,13 @@ struct Journey {
   void add_leaf(std::size_t tree, const Visit& visit) const {
     double share = 0;
     for (const std::uint32_t row : rows.in(visit.rows)) share += shares[row];
-    walker.with_values(tree, visit.position, [&](std::span<const double> values) {
-      for (std::size_t k = 0; k < values.size(); ++k) {
-        const double part = share * values[k];
-        if (part == 0) continue;
-        double* of_output = sums + walker.first_outputs[tree] + k;
-        for (const std::uint32_t point : points.in(visit.points)) of_output[point * walker.outputs] += part;
-      }
-    });
+    const std::span values = walker.trees[tree].value(visit.position - walker.roots[tree]);
+    for (std::size_t k = 0; k < values.size(); ++k) {
+      const double part = share * values[k];
+      if (part == 0) continue;
+      double* of_output = sums + walker.first_outputs[tree] + k;
+      for (const std::uint32_t point : points.in(visit.points)) of_output[point * walker.outputs] += part;
+    }
   }
 };
 

@@ -98,7 +98,6 @@ class Ballot {
     Buffer<std::uint64_t> memory;
     WalkCells cells;
     std::vector<std::uint32_t> rows;  // counted from the block's first
-    std::vector<std::uint32_t> positions;
   };
 
   std::size_t size_of(std::size_t block) const { return std::min(block_size_, rows_ - block * block_size_); }
@@ -107,24 +106,18 @@ class Ballot {
                       std::size_t block, Scratch& scratch) {
     const std::size_t begin = block * block_size_;
     rows_within(left_out, begin, size_of(block), scratch.rows);
-    scratch.positions.assign(scratch.rows.size(), walker.roots[tree]);
-    walker.descend(scratch.cells, scratch.rows, scratch.positions.data());
+    walker.add_listed(scratch.cells, scratch.rows, tree, &sums_[begin * forest_.outputs()]);
     double weight = weights_[block];
-    for (std::size_t i = 0; i < scratch.rows.size(); ++i) {
-      weight += walker.with_values(tree, scratch.positions[i], [&](std::span<const double> values) {
-        return add_vote(begin + scratch.rows[i], values);
-      });
-    }
+    for (const std::uint32_t row : scratch.rows) weight += count_vote(begin + row);
     weights_[block] = weight;
     // Summed afresh, as a loss can be huge after one tree and ordinary after the next.
     const auto losses = std::span(losses_).subspan(begin, size_of(block));
     return {std::reduce(losses.begin(), losses.end()), weight};
   }
 
-  // Returns the row's weight if this is its first vote, and otherwise 0.
-  double add_vote(std::size_t row, std::span<const double> values) {
-    const auto sum = std::span(sums_).subspan(row * values.size(), values.size());
-    std::ranges::transform(sum, values, sum.begin(), std::plus());
+  // Takes note of the vote just added. Returns the row's weight if this is its first vote, and otherwise 0.
+  double count_vote(std::size_t row) {
+    const auto sum = std::span(sums_).subspan(row * forest_.outputs(), forest_.outputs());
     const double weight = bagged_.set.targets.weight(row);
     const std::uint32_t votes = ++votes_[row];
     const double loss =

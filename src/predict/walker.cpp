@@ -2,6 +2,7 @@
 #include "predict/walker.h"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 
 #include "base/executor.h"

@@ -4,7 +4,6 @@
 // A position is a node's place among the walker's nodes: its tree's root plus its place in the tree.
 #pragma once
 
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -72,19 +71,12 @@ struct Walker {
 
   // Adds the trees' leaf values to rows × outputs sums.
   void add(WalkCells cells, std::size_t rows, TreesToWalk some, double* sums) const;
+  // The same for one tree without equations, and only the listed rows.
+  void add_listed(WalkCells cells, std::span<const std::uint32_t> rows, std::size_t tree, double* sums) const;
   // Writes trees × rows leaves, as places in their trees.
   void find_leaves(WalkCells cells, std::size_t rows, TreesToWalk some, std::uint32_t* leaves) const;
   // Moves each listed row from its position down to that of a leaf.
   void descend(WalkCells cells, std::span<const std::uint32_t> rows, std::uint32_t* positions) const;
-
-  // Calls `use` with the values of the leaf at this position, which is no equation.
-  template <class Use>
-  auto with_values(std::size_t tree, std::uint32_t position, const Use& use) const {
-    const std::uint64_t key = nodes[position].key;
-    if (!has_plain_leaves) return use(std::span(trees[tree].values.data() + key, trees[tree].width));
-    const auto value = std::bit_cast<double>(key);
-    return use(std::span(&value, 1));
-  }
 
   std::span<const Tree> trees;
   std::size_t outputs;

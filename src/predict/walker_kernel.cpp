@@ -1,6 +1,7 @@
 // The walker's outer loops: rows to cells, cells to flights, and leaves to sums.
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <numeric>
 
 #include "predict/walker.h"
@@ -126,6 +127,27 @@ void write_leaves(const Walker& walker, WalkCells cells, std::size_t rows, Trees
   });
 }
 
+void add_listed_rows(const Walker& walker, WalkCells cells, std::span<const std::uint32_t> rows,
+                     std::size_t number, double* sums) {
+  const Tree& tree = walker.trees[number];
+  Flight flight(walker, cells);
+  for (std::size_t first = 0; first < rows.size(); first += kPairs) {
+    const std::size_t count = std::min(kPairs, rows.size() - first);
+    std::fill_n(flight.positions(), count, walker.roots[number]);
+    std::copy_n(&rows[first], count, flight.rows());
+    const std::uint32_t* at = flight.fly(count, walker.sure_steps);
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::uint64_t key = walker.nodes[at[i]].key;
+      double* sum = sums + rows[first + i] * walker.outputs + tree.first_output;
+      if (walker.has_plain_leaves) {
+        *sum += std::bit_cast<double>(key);
+      } else {
+        add_vectors(1, tree.width, sum, 0, [&](std::size_t) { return tree.values.data() + key; });
+      }
+    }
+  }
+}
+
 void descend_rows(const Walker& walker, WalkCells cells, std::span<const std::uint32_t> rows,
                   std::uint32_t* positions) {
   const std::size_t first_steps = std::min<std::size_t>(6, walker.most_steps);
@@ -168,6 +190,7 @@ namespace hornbeam {
 
 HWY_EXPORT(encode_rows);
 HWY_EXPORT(add_leaves);
+HWY_EXPORT(add_listed_rows);
 HWY_EXPORT(write_leaves);
 HWY_EXPORT(descend_rows);
 
@@ -177,6 +200,11 @@ void Walker::encode(const ReadCells& read, std::size_t begin, std::size_t rows, 
 
 void Walker::add(WalkCells cells, std::size_t rows, TreesToWalk some, double* sums) const {
   HWY_DYNAMIC_DISPATCH(add_leaves)(*this, cells, rows, some, sums);
+}
+
+void Walker::add_listed(WalkCells cells, std::span<const std::uint32_t> rows, std::size_t tree,
+                        double* sums) const {
+  HWY_DYNAMIC_DISPATCH(add_listed_rows)(*this, cells, rows, tree, sums);
 }
 
 void Walker::find_leaves(WalkCells cells, std::size_t rows, TreesToWalk some, std::uint32_t* leaves) const {
