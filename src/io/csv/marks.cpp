@@ -1,7 +1,6 @@
 #include "io/csv/marks.h"
 
 #include <algorithm>
-#include <bit>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "io/csv/marks.cpp"
@@ -27,14 +26,29 @@ HWY_INLINE std::uint64_t find_bytes(const char* block, char one, char other) {
   return bits;
 }
 
-// Writes `entry` of each set bit. Writing whole groups makes the loop's length predictable.
-template <std::size_t Group, class Entry>
-HWY_INLINE std::size_t list_bits(std::uint64_t bits, std::uint32_t* out, const Entry& entry) {
-  const std::size_t count = hwy::PopCount(bits);
+// Writes the place of each of the block's marks, and returns their number.
+HWY_INLINE std::size_t list_places(std::uint64_t marks, std::size_t block, std::uint32_t* out) {
+  const hn::CappedTag<std::uint32_t, 16> tag;
+  const std::uint64_t lane_bits = (std::uint64_t{1} << hn::Lanes(tag)) - 1;
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < Marks::kBlockBytes; i += hn::Lanes(tag)) {
+    const std::uint64_t bits = marks >> i & lane_bits;
+    const auto places = hn::Add(hn::Iota(tag, i), hn::Set(tag, static_cast<std::uint32_t>(block)));
+    hn::StoreU(hn::CompressBits(places, reinterpret_cast<const std::uint8_t*>(&bits)), tag, out + count);
+    count += hwy::PopCount(bits);
+  }
+  return count;
+}
+
+// Writes each stop's position among all marks, of which `earlier` precede the block. Writing two at a time
+// makes the loop's length predictable.
+HWY_INLINE std::size_t list_stops(std::uint64_t stops, std::uint64_t marks, std::size_t earlier,
+                                  std::uint32_t* out) {
+  const std::size_t count = hwy::PopCount(stops);
   do {
-    for (std::size_t i = 0; i < Group; ++i, bits &= bits - 1)
-      *out++ = static_cast<std::uint32_t>(entry(bits));
-  } while (bits != 0);
+    for (int i = 0; i < 2; ++i, stops &= stops - 1)
+      *out++ = static_cast<std::uint32_t>(earlier + hwy::PopCount(marks & ~stops & (stops - 1)));
+  } while (stops != 0);
   return count;
 }
 
@@ -50,12 +64,8 @@ void scan_window(const char* text, std::size_t begin, std::size_t end, char sepa
     const std::uint64_t quotes = find_bytes(text + block, quote, quote) | quoted;
     const std::uint64_t carried = ~marks + quotes;
     quoted = carried < quotes ? 1 : 0;
-    stops += list_bits<2>(line_ends | (carried & marks), &window.stops[stops],
-                          [&](std::uint64_t bits)
-                              HWY_ATTR { return count + hwy::PopCount(marks & ~bits & (bits - 1)); });
-    count += list_bits<12>(marks, &window.places[count], [&](std::uint64_t bits) HWY_ATTR {
-      return block + static_cast<std::size_t>(std::countr_zero(bits));
-    });
+    stops += list_stops(line_ends | (carried & marks), marks, count, &window.stops[stops]);
+    count += list_places(marks, block, &window.places[count]);
   }
   window.count = count;
   window.stops[stops] = static_cast<std::uint32_t>(count);

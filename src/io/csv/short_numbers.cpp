@@ -10,6 +10,7 @@
 #define HWY_TARGET_INCLUDE "io/csv/short_numbers.cpp"
 #include <hwy/foreach_target.h>  // before any other Highway header
 
+#include <hwy/cache_control.h>
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
@@ -123,14 +124,16 @@ HWY_INLINE ShortNumbers read_tile(const Cells& cells, std::size_t rows, char mar
   for (std::size_t row = 0; row < rows; row += hn::Lanes(tag)) {
     const Words sizes = hn::ShiftRight<32>(hn::Load(WordTag(), &cells.fields[row]));
     const Digits digits = read_cells<Longest>(cells, row, sizes, mark);
-    const Reals magnitude = hn::Abs(digits.value);
-    const Mask doubtful = hn::And(hn::Eq(digits.scale, doubtful_scale),
-                                  hn::And(hn::Ge(magnitude, reals(1e3)), hn::Lt(magnitude, reals(1e6))));
-    const Mask read = hn::AndNot(doubtful, digits.valid);
-    const Reals value = hn::Div(digits.value, hn::Max(digits.scale, reals(1)));  // both are exact
+    Mask read = digits.valid;
+    Reals value = digits.value;
+    if (!hn::AllFalse(tag, has_mark(digits))) {  // a column's numbers tend to be all whole, or nearly none
+      const Mask thousands = hn::And(hn::Ge(hn::Abs(value), reals(1e3)), hn::Lt(hn::Abs(value), reals(1e6)));
+      read = hn::AndNot(hn::And(hn::Eq(digits.scale, doubtful_scale), thousands), read);
+      value = hn::Div(value, hn::Max(digits.scale, reals(1)));  // both are exact
+      found.marked |= hn::BitsFromMask(tag, hn::And(read, has_mark(digits))) << row;
+    }
     hn::StoreN(hn::IfThenElse(read, value, hn::NaN(tag)), tag, out + row, rows - row);
     found.read |= hn::BitsFromMask(tag, read) << row;
-    found.marked |= hn::BitsFromMask(tag, hn::And(read, has_mark(digits))) << row;
     found.empty |= hn::BitsFromMask(tag, equal(sizes, 0)) << row;
   }
   found.empty &= UINT64_MAX >> (kTileRows - rows);
@@ -140,6 +143,8 @@ HWY_INLINE ShortNumbers read_tile(const Cells& cells, std::size_t rows, char mar
 ShortNumbers read_short(const Tile& whole_tile, char mark, bool mark_is_open, double* out) {
   const Tile tile = whole_tile;  // which no store can change
   const std::size_t rows = tile.records.size();
+  for (std::size_t row = 0; row < rows; row += 8)
+    hwy::Prefetch(out + row);  // arrives while cells are gathered
   Cells cells;
   for (std::size_t row = 0; row < rows; ++row) {
     cells.fields[row] = std::bit_cast<std::uint64_t>(tile.field(row));
