@@ -29,6 +29,8 @@ depend_on(FastFloat 8.1 CONDA fast_float=8.1.0 GIT https://github.com/fastfloat/
 depend_on(CLI11 2.7 CONDA cli11=2.7.2 GIT https://github.com/CLIUtils/CLI11 v2.7.2
           OPTIONS -DCLI11_BUILD_TESTS=OFF -DCLI11_BUILD_EXAMPLES=OFF -DCLI11_BUILD_DOCS=OFF)
 depend_on(utf8proc 2.11 CONDA libutf8proc=2.11.3 GIT https://github.com/JuliaStrings/utf8proc v2.11.3)
+depend_on(simdutf 8.2 CONDA simdutf=8.2.0 GIT https://github.com/simdutf/simdutf v8.2.0
+          OPTIONS -DSIMDUTF_TESTS=OFF -DSIMDUTF_TOOLS=OFF)
 depend_on(zlib-ng 2.3 CONDA zlib-ng=2.3.3 GIT https://github.com/zlib-ng/zlib-ng 2.3.3
           OPTIONS -DZLIB_COMPAT=OFF)
 if(HORNBEAM_TESTS)
@@ -103,7 +105,7 @@ if(missing)
 endif()
 
 # Those with compiled code that a system may lack, in link order. They are installed along with Hornbeam.
-set(bundled_libraries hwy::hwy_contrib hwy::hwy fmt::fmt utf8proc::utf8proc zlib-ng::zlib)
+set(bundled_libraries hwy::hwy_contrib hwy::hwy fmt::fmt utf8proc::utf8proc simdutf::simdutf zlib-ng::zlib)
 # Its one definition is for programs that choose between zlib.h and zlib-ng.h, and no header reads it.
 set_property(TARGET zlib-ng::zlib PROPERTY INTERFACE_COMPILE_DEFINITIONS)
 
@@ -111,8 +113,8 @@ add_library(hornbeam_dependencies INTERFACE)
 target_link_libraries(
   hornbeam_dependencies
   INTERFACE hwy::hwy hwy::hwy_contrib Taskflow::Taskflow Eigen3::Eigen fmt::fmt
-            nlohmann_json::nlohmann_json FastFloat::fast_float utf8proc::utf8proc zlib-ng::zlib Iconv::Iconv
-            Threads::Threads)
+            nlohmann_json::nlohmann_json FastFloat::fast_float utf8proc::utf8proc simdutf::simdutf zlib-ng::zlib
+            Iconv::Iconv Threads::Threads)
 # Kernels are compiled for AVX-512, AVX2 and the baseline only: each further target costs as much build time
 # again and gains little. Scalable vectors cannot be members of a struct, so Arm uses NEON.
 target_compile_definitions(

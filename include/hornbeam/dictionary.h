@@ -34,6 +34,9 @@ class Dictionary {
     std::uint64_t tail = 0;
   };
 
+  static Key key_of(std::string_view text);
+  std::size_t home(Key key) const;
+  void codes_of_many(std::span<const std::string_view> texts, std::int32_t* codes);
   std::int32_t code_of_short(Key key);
   template <class Text>
   std::int32_t code_of_long(std::uint64_t hash, Text&& text);

@@ -1,6 +1,7 @@
 #include "hornbeam/text.h"
 
 #include <fmt/format.h>
+#include <simdutf.h>
 #include <utf8proc.h>
 
 #include <algorithm>
@@ -58,8 +59,27 @@ std::string lower_ascii(std::string_view text) {
   return lower;
 }
 
-bool is_ascii(std::string_view text) {
-  return std::ranges::all_of(text, [](char c) { return static_cast<signed char>(c) >= 0; });
+bool is_ascii(std::string_view text) { return simdutf::validate_ascii(text.data(), text.size()); }
+
+bool is_narrow_space(char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n' || c == '\0'; }
+bool is_wide_space(std::string_view bytes) {
+  return bytes == "\u202f" || bytes == "\u200b" || bytes == "\ufeff";
+}
+
+// Both give the bytes of one space, or 0.
+std::size_t leading_space(std::string_view text) {
+  if (text.empty()) return 0;
+  if (static_cast<signed char>(text.front()) >= 0) return is_narrow_space(text.front()) ? 1 : 0;
+  if (text.size() >= 3 && is_wide_space({text.data(), 3})) return 3;
+  return text.size() >= 2 && text[0] == '\xc2' && text[1] == '\xa0' ? 2 : 0;
+}
+
+std::size_t trailing_space(std::string_view text) {
+  if (text.empty()) return 0;
+  if (static_cast<signed char>(text.back()) >= 0) return is_narrow_space(text.back()) ? 1 : 0;
+  const char* end = text.data() + text.size();
+  if (text.size() >= 3 && is_wide_space({end - 3, 3})) return 3;
+  return text.size() >= 2 && end[-2] == '\xc2' && end[-1] == '\xa0' ? 2 : 0;
 }
 
 // Text that is not UTF-8 stays as it is.
@@ -183,17 +203,8 @@ std::string format_date(double seconds) {
 }
 
 std::string_view trim(std::string_view text) {
-  static constexpr std::array<std::string_view, 9> kSpaces = {
-      " ", "\t", "\r", "\n", std::string_view("\0", 1), "\u00a0", "\u202f", "\u200b", "\ufeff"};
-  const auto is_plain = [](char c) { return static_cast<signed char>(c) > ' '; };
-  while (!text.empty() && !(is_plain(text.front()) && is_plain(text.back()))) {
-    const std::size_t size = text.size();
-    for (const std::string_view space : kSpaces) {
-      if (text.starts_with(space)) text.remove_prefix(space.size());
-      if (text.ends_with(space)) text.remove_suffix(space.size());
-    }
-    if (text.size() == size) break;
-  }
+  for (std::size_t size = 0; (size = leading_space(text)) > 0;) text.remove_prefix(size);
+  for (std::size_t size = 0; (size = trailing_space(text)) > 0;) text.remove_suffix(size);
   return text;
 }
 

@@ -89,19 +89,21 @@ std::optional<int> read_offset(Cursor& cursor) {
   return (sign == '-' ? -60 : 60) * (hours->value * 60 + *minutes);
 }
 
+double read_fraction(Cursor& cursor) {
+  if (cursor.skip(".,") == '\0') return 0;
+  const Part digits = cursor.number(9).value_or(Part{});
+  double scale = 1;
+  for (int i = 0; i < digits.digits; ++i) scale *= 10;
+  return digits.value / scale;
+}
+
 // Seconds from midnight UTC. The clock must end the text.
 std::optional<double> read_clock(Cursor& cursor) {
   const auto hour = cursor.number(2);
   if (!hour || !cursor.take(":")) return std::nullopt;
   const auto minute = sixtieths(cursor);
   const auto second = cursor.take(":") ? sixtieths(cursor) : 0;
-  double fraction = 0;
-  if (cursor.skip(".,") != '\0') {
-    const Part digits = cursor.number(9).value_or(Part{});
-    double scale = 1;
-    for (int i = 0; i < digits.digits; ++i) scale *= 10;
-    fraction = digits.value / scale;
-  }
+  const double fraction = read_fraction(cursor);
   if (!cursor.take("\u202f")) cursor.skip(" ");
   int hours = hour->value;
   if (const bool late = cursor.take("pm") || cursor.take("p.m.");
@@ -180,7 +182,7 @@ std::string_view first_part(DateOrder order) {
 bool read_iso_date(std::string_view text, double& seconds) {
   constexpr std::size_t kDay = 10;
   constexpr std::size_t kDayAndClock = 19;
-  if ((text.size() != kDay && text.size() != kDayAndClock) || text[4] != '-' || text[7] != '-') return false;
+  if ((text.size() != kDay && text.size() < kDayAndClock) || text[4] != '-' || text[7] != '-') return false;
   bool fits = true;
   const auto pair_at = [&](std::size_t at, int limit) {
     const int value = (text[at] - '0') * 10 + (text[at + 1] - '0');
@@ -192,6 +194,14 @@ bool read_iso_date(std::string_view text, double& seconds) {
   seconds = day.value_or(0);
   if (text.size() == kDay) return fits && day;
   seconds += pair_at(11, 24) * 3600 + pair_at(14, 60) * 60 + pair_at(17, 60);
+  if (text.size() > kDayAndClock) {
+    Cursor rest(text.substr(kDayAndClock));
+    const double fraction = read_fraction(rest);
+    const auto offset = read_offset(rest);
+    // Added up as `read_clock` does, to be the same to the last bit.
+    seconds = day.value_or(0) + (seconds - day.value_or(0) - offset.value_or(0) + fraction);
+    fits = fits && offset;
+  }
   return fits && day && (text[kDay] == 'T' || text[kDay] == ' ') && text[13] == ':' && text[16] == ':';
 }
 

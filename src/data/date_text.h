@@ -26,7 +26,8 @@ std::optional<WrittenDate> parse_written_date(std::string_view text);
 // "day", "month" or "year".
 std::string_view first_part(DateOrder order);
 
-// The commonest forms, "2024-03-09" and "2024-03-09 14:30:00", many times faster.
+// The commonest forms, "2024-03-09" and "2024-03-09 14:30:00" with any fraction and offset, many times
+// faster.
 bool read_iso_date(std::string_view text, double& seconds);
 
 }  // namespace hornbeam

@@ -1,5 +1,7 @@
 #include "hornbeam/dictionary.h"
 
+#include <hwy/cache_control.h>
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -12,6 +14,8 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little);
 constexpr std::size_t kShort = 15;
+constexpr std::size_t kCachedSlots = std::size_t{1} << 16;
+constexpr std::size_t kAhead = 32;  // look-ups whose slots are fetched together
 constexpr int kSizeShift = 56;
 constexpr std::uint64_t kLong = std::uint64_t{0xff} << kSizeShift;
 
@@ -70,19 +74,49 @@ std::int32_t Dictionary::code_of_long(std::uint64_t hash, Text&& text) {
   return add(at, {hash, kLong + long_texts_.size() - 1});
 }
 
+// A long text's position is left out.
+Dictionary::Key Dictionary::key_of(std::string_view text) {
+  const std::size_t size = text.size();
+  if (size > kShort) return {std::hash<std::string_view>()(text), kLong};
+  if (size <= 8) return {load_exactly(text.data(), size), size << kSizeShift};
+  const std::uint64_t rest = load<std::uint64_t>(text.data() + size - 8) >> 8 * (16 - size);
+  return {load<std::uint64_t>(text.data()), rest | size << kSizeShift};
+}
+
+std::size_t Dictionary::home(Key key) const {
+  return (key.tail >= kLong ? key.head : mix(key.head, key.tail)) & (slots_.size() - 1);
+}
+
 std::int32_t Dictionary::code_of(std::string_view text) {
   if (slots_.empty()) grow();
-  const std::size_t size = text.size();
-  if (size > kShort) return code_of_long(std::hash<std::string_view>()(text), text);
-  if (size <= 8) return code_of_short({load_exactly(text.data(), size), size << kSizeShift});
-  const std::uint64_t rest = load<std::uint64_t>(text.data() + size - 8) >> 8 * (16 - size);
-  return code_of_short({load<std::uint64_t>(text.data()), rest | size << kSizeShift});
+  const Key key = key_of(text);
+  return key.tail >= kLong ? code_of_long(key.head, text) : code_of_short(key);
+}
+
+// In a table that fits no cache, one look-up after another would each wait for memory.
+void Dictionary::codes_of_many(std::span<const std::string_view> texts, std::int32_t* codes) {
+  for (std::size_t begin = 0; begin < texts.size(); begin += kAhead) {
+    const auto some = texts.subspan(begin, std::min(kAhead, texts.size() - begin));
+    std::array<Key, kAhead> keys;
+    for (std::size_t i = 0; i < some.size(); ++i) {
+      keys[i] = key_of(some[i]);
+      hwy::Prefetch(&slots_[home(keys[i])]);
+    }
+    for (std::size_t i = 0; i < some.size(); ++i) {
+      if (some[i].empty()) {
+        *codes++ = kNone;
+      } else {
+        *codes++ = keys[i].tail >= kLong ? code_of_long(keys[i].head, some[i]) : code_of_short(keys[i]);
+      }
+    }
+  }
 }
 
 // Masks cut the texts to their sizes, since a branch on those could not be predicted.
 void Dictionary::codes_of_padded(std::span<const std::string_view> texts, std::int32_t* codes) {
   static constexpr std::array<std::uint64_t, 4> kOnesThenZeros = {UINT64_MAX, UINT64_MAX, 0, 0};
   if (slots_.empty()) grow();
+  if (slots_.size() > kCachedSlots) return codes_of_many(texts, codes);
   for (const std::string_view text : texts) {
     const std::size_t size = text.size();
     if (size - 1 >= kShort) [[unlikely]] {
@@ -101,10 +135,12 @@ std::vector<std::int32_t> Dictionary::absorb(Dictionary other) {
   if (slots_.empty()) grow();
   other.slots_ = std::vector<std::int32_t>();
   std::vector<std::int32_t> codes(other.size());
-  std::ranges::transform(other.keys_, codes.begin(), [&](Key key) {
-    return key.tail >= kLong ? code_of_long(key.head, std::move(other.long_texts_[key.tail - kLong]))
-                             : code_of_short(key);
-  });
+  for (std::size_t code = 0; code < codes.size(); ++code) {
+    if (code + kAhead < codes.size()) hwy::Prefetch(&slots_[home(other.keys_[code + kAhead])]);
+    const Key key = other.keys_[code];
+    codes[code] = key.tail >= kLong ? code_of_long(key.head, std::move(other.long_texts_[key.tail - kLong]))
+                                    : code_of_short(key);
+  }
   return codes;
 }
 
@@ -137,8 +173,7 @@ void Dictionary::grow() {
   slots_.assign(std::bit_ceil(slots_for(keys_.size())), kNone);
   const std::size_t last = slots_.size() - 1;
   for (std::size_t code = 0; code < keys_.size(); ++code) {
-    const Key key = keys_[code];
-    std::size_t at = (key.tail >= kLong ? key.head : mix(key.head, key.tail)) & last;
+    std::size_t at = home(keys_[code]);
     while (slots_[at] != kNone) at = (at + 1) & last;
     slots_[at] = static_cast<std::int32_t>(code);
   }

@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <tuple>
 #include <utility>
@@ -15,7 +16,6 @@
 namespace hornbeam {
 namespace {
 
-constexpr std::string_view kDigits = "0123456789";
 constexpr std::size_t kLongestMarker = 14;
 constexpr std::size_t kLongestNumber = 400;
 
@@ -38,7 +38,14 @@ bool listed(std::span<const std::string_view> list, std::string_view text) {
   return std::ranges::find(list, text) != list.end();
 }
 
-bool all_digits(std::string_view text) { return text.find_first_not_of(kDigits) == std::string_view::npos; }
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+bool all_digits(std::string_view text) { return std::ranges::all_of(text, is_digit); }
+
+// The text's size where there is none. `find_first_of` would call memchr for every character.
+template <class Test>
+std::size_t first_where(std::string_view text, const Test& test) {
+  return static_cast<std::size_t>(std::ranges::find_if(text, test) - text.begin());
+}
 
 // Makes full-width digits, typographic signs and every kind of space plain ASCII.
 std::string plain_characters(std::string_view text) {
@@ -65,9 +72,9 @@ std::string plain_characters(std::string_view text) {
 
 // Thousands come in threes, after a first group without a leading zero; India's inner groups are twos.
 bool append_whole_part(std::string_view whole, char decimal, std::string& digits) {
-  std::size_t end = whole.find_first_not_of(kDigits);
+  std::size_t end = first_where(whole, std::not_fn(is_digit));
   digits += whole.substr(0, end);
-  if (end == std::string_view::npos) return true;
+  if (end == whole.size()) return true;
   const char mark = whole[end];
   if (end == 0 || end > 3 || whole.front() == '0') return false;
   if (mark != ' ' && mark != '\'' && mark != (decimal == '.' ? ',' : '.')) return false;
@@ -83,7 +90,7 @@ bool append_whole_part(std::string_view whole, char decimal, std::string& digits
 }
 
 std::optional<double> parse_digits(std::string_view body, char decimal, bool negative, bool percent) {
-  const std::size_t exponent = std::min(body.find_first_of("eE"), body.size());
+  const std::size_t exponent = first_where(body, [](char c) { return c == 'e' || c == 'E'; });
   const std::size_t mark = std::min(body.find(decimal), exponent);
   std::string plain = negative ? "-" : "";
   if (!append_whole_part(body.substr(0, mark), decimal, plain)) return std::nullopt;
@@ -156,12 +163,13 @@ std::optional<double> WrittenNumber::value(char decimal) const {
 std::optional<WrittenNumber> parse_written_number(std::string_view text) {
   if (text.size() > kLongestNumber) return std::nullopt;
   const std::string plain = plain_characters(text);
-  std::size_t begin = plain.find_first_of(kDigits);
-  if (begin == std::string::npos) {
+  std::size_t begin = first_where(plain, is_digit);
+  if (begin == plain.size()) {
     const auto infinite = parse_plain_number(plain);
     return infinite ? std::optional(WrittenNumber{infinite, infinite, {}}) : std::nullopt;
   }
-  std::size_t end = plain.find_last_of(kDigits) + 1;
+  std::size_t end = plain.size();
+  while (!is_digit(plain[end - 1])) --end;
   if (begin > 0 && (plain[begin - 1] == '.' || plain[begin - 1] == ',')) --begin;
   if (end + 1 == plain.size() && plain[end] == '.') ++end;
   std::string opening = plain.substr(0, begin);

@@ -1,5 +1,6 @@
 // Which texts of a training column are one level, and which are none.
 #include <fmt/format.h>
+#include <simdutf.h>
 
 #include <algorithm>
 #include <numeric>
@@ -65,6 +66,7 @@ class Settler {
   bool normalise() {
     bool any = false;
     for (std::string& text : texts_) {
+      if (trim(text).size() == text.size() && simdutf::validate_ascii(text.data(), text.size())) continue;
       std::string normal = normal_text(text);
       if (normal == text) continue;
       text = std::move(normal);

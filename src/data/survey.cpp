@@ -94,8 +94,9 @@ Survey::Survey(std::span<const std::string> texts, std::span<const std::uint32_t
   }
 }
 
-void Survey::add_values(std::size_t rows, const Evidence& evidence) {
+void Survey::add_values(std::size_t rows, const Evidence& evidence, std::string_view ambiguous) {
   evidence_.add(evidence);
+  if (ambiguous_number_.empty()) ambiguous_number_ = ambiguous;
   Tally& tally = given_kind_ == ColumnKind::date ? dates_ : numbers_by_unit_[""];
   tally = {tally.rows + rows, tally.texts + rows};
   rows_ += rows;
@@ -116,6 +117,8 @@ bool Survey::add_date(std::string_view text, std::size_t rows) {
   if (!date) return false;
   dates_ = {dates_.rows + rows, dates_.texts + 1};
   evidence_.add(*date);
+  double seconds = 0;
+  has_clock_or_iso_ = has_clock_or_iso_ || text.find(':') != text.npos || read_iso_date(text, seconds);
   if (date->in(DateOrder::dmy).has_value() != date->in(DateOrder::mdy).has_value()) {
     std::string& example = date->in(DateOrder::dmy) ? day_first_date_ : month_first_date_;
     if (example.empty()) example = text;
@@ -216,12 +219,11 @@ void Survey::require_settled(const Notation& notation, const Conventions& conven
          file ? "Say which with --date-order dmy or --date-order mdy."
               : "Convert the column to dates, as with pandas.to_datetime and a format.");
   };
-  if (!notation.date_order && !ambiguous_date_.empty()) {
-    const bool mixed = dates_against_[0] > 0 && dates_against_[1] > 0;
-    refuse(mixed ? "some dates have the day first and others the month"
-                 : fmt::format("dates such as {} could have the day or the month first",
-                               quote(ambiguous_date_)));
-  }
+  if (!notation.date_order && !day_first_date_.empty() && !month_first_date_.empty())
+    refuse(fmt::format("{} has the day first, but {} the month", quote(day_first_date_),
+                       quote(month_first_date_)));
+  if (!notation.date_order && !ambiguous_date_.empty())
+    refuse(fmt::format("dates such as {} could have the day or the month first", quote(ambiguous_date_)));
   // The order was taken from the rows above, whose ambiguous dates this one puts in doubt.
   if (notation.date_order == DateOrder::dmy && !month_first_date_.empty())
     refuse(fmt::format("{} has the month first, but dates above it were read with the day first",

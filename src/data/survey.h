@@ -65,7 +65,8 @@ class Survey {
   Survey(std::span<const std::string> texts, std::span<const std::uint32_t> counts,
          const Conventions& conventions, std::optional<ColumnKind> kind = std::nullopt);
   // Rows of the known kind, that were parsed without their texts being kept.
-  void add_values(std::size_t rows, const Evidence& evidence);
+  // `ambiguous` is one of them, if any, that could have either decimal mark.
+  void add_values(std::size_t rows, const Evidence& evidence, std::string_view ambiguous);
 
   // Numbers or dates if all but a few stray cells are.
   ColumnKind kind() const;
@@ -74,6 +75,8 @@ class Survey {
   bool mostly_numbers() const;
   bool mostly_dates() const { return dates_.rows * 2 > rows_; }
   bool has_short_years() const { return evidence_.short_years; }
+  // No date has a time of day, or is in the form of ISO 8601.
+  bool has_only_written_days() const { return !has_clock_or_iso_; }
   // What the column's own cells prove, if anything.
   char decimal() const;
   std::optional<DateOrder> date_order() const;
@@ -110,6 +113,7 @@ class Survey {
   std::string ambiguous_date_;
   std::string day_first_date_;  // that cannot have the month first
   std::string month_first_date_;
+  bool has_clock_or_iso_ = false;
 };
 
 }  // namespace hornbeam

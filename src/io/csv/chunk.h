@@ -22,8 +22,8 @@ struct Dialect {
 };
 
 struct Field {
-  std::uint32_t begin = 0;
-  std::uint32_t size = 0;
+  std::uint32_t begin;  // not set by default, as arrays of fields are made for every few cells
+  std::uint32_t size;
 };
 
 struct Record {
@@ -42,7 +42,7 @@ struct Fault {
 // Aligned, so that the chunks of two threads share no cache line.
 struct alignas(128) Chunk {
   // Readable bytes follow the text, so that a vector load may start anywhere in a field.
-  static constexpr std::size_t kPadding = 64;
+  static constexpr std::size_t kPadding = 128;
 
   std::string text;
   bool last = false;

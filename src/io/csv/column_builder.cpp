@@ -72,6 +72,32 @@ class Renumbering {
 
 }  // namespace
 
+// The column's cells in consecutive rows of a chunk.
+struct ColumnBuilder::Tile {
+  Tile(const Chunk& chunk, std::size_t first_row, std::size_t rows)
+      : chunk(chunk), first_row(first_row), rows(rows) {}
+
+  std::string_view cell(std::size_t i) const { return chunk.view(fields[i]); }
+
+  // Takes a bit for each row, and returns whether any of their cells changed.
+  bool make_bare(std::uint64_t chosen) {
+    bool any = false;
+    for (; chosen != 0; chosen &= chosen - 1) {
+      Field& field = fields[static_cast<std::size_t>(std::countr_zero(chosen))];
+      const std::string_view bare = bare_text(chunk.view(field));
+      any = any || bare.size() != field.size;
+      field = {static_cast<std::uint32_t>(bare.data() - chunk.text.data()),
+               static_cast<std::uint32_t>(bare.size())};
+    }
+    return any;
+  }
+
+  const Chunk& chunk;
+  std::size_t first_row;
+  std::size_t rows;
+  std::array<Field, kTileRows> fields;
+};
+
 ColumnBuilder::ColumnBuilder(std::size_t position, const Notation& notation, const Conventions& conventions,
                              std::size_t lanes)
     : position_(position), conventions_(&conventions), lanes_(lanes) {
@@ -80,7 +106,9 @@ ColumnBuilder::ColumnBuilder(std::size_t position, const Notation& notation, con
 
 void ColumnBuilder::adopt(const Notation& notation) {
   column_.notation = notation;
-  missing_values_ = missing_values(conventions_->missing, notation);
+  Notation tried = notation;
+  if (tried.decimal == 0) tried.decimal = conventions_->likelier_decimal();
+  missing_values_ = missing_values(conventions_->missing, tried);
 }
 
 void ColumnBuilder::grow(std::size_t used, std::size_t capacity) {
@@ -94,54 +122,60 @@ void ColumnBuilder::grow(std::size_t used, std::size_t capacity) {
 void ColumnBuilder::fill(std::size_t lane_index, const Chunk& chunk, std::span<const Record> records,
                          std::size_t first_row) {
   Lane& lane = lanes_[lane_index];
-  const Tile tile{chunk.text.data(), chunk.fields.data() + position_, records};
-  if (!column_.has_values()) return fill_codes(lane, tile, first_row);
+  Tile tile{chunk, first_row, records.size()};
+  const Field* fields = chunk.fields.data() + position_;
+  for (std::size_t i = 0; i < records.size(); ++i) tile.fields[i] = fields[records[i].first_field];
+  if (!column_.has_values()) return fill_codes(lane, tile);
   if (column_.notation.kind == ColumnKind::number && column_.notation.unit != "%") {
-    fill_numbers(lane, tile, first_row);
+    fill_numbers(lane, tile);
   } else {
-    fill_others(lane, tile, first_row);
+    fill_others(lane, tile);
   }
   if (!missing_values_.empty())
     lane.empty_cells += blank_out(missing_values_, column_.values.span().subspan(first_row, records.size()));
 }
 
-void ColumnBuilder::fill_codes(Lane& lane, const Tile& tile, std::size_t first_row) {
+void ColumnBuilder::fill_codes(Lane& lane, const Tile& tile) {
   static_assert(Chunk::kPadding >= Dictionary::kPaddedBytes && kMissingCode == Dictionary::kNone);
-  std::int32_t* out = column_.codes.data() + first_row;
   std::array<std::string_view, kTileRows> texts;
-  for (std::size_t i = 0; i < tile.records.size(); ++i) texts[i] = bare_text(tile.cell(i));
-  lane.dictionary.codes_of_padded(std::span(texts).first(tile.records.size()), out);
+  for (std::size_t i = 0; i < tile.rows; ++i) texts[i] = bare_text(tile.cell(i));
+  lane.dictionary.codes_of_padded(std::span(texts).first(tile.rows), column_.codes.data() + tile.first_row);
 }
 
-// With the decimal mark still open, the likelier one is tried, and the cells that bear it out are counted.
-void ColumnBuilder::fill_numbers(Lane& lane, const Tile& tile, std::size_t first_row) {
+// With the decimal mark still open, the likelier one is tried. The cells that bear it out are counted, and
+// those that would mean something else with the other are noted.
+void ColumnBuilder::fill_numbers(Lane& lane, Tile& tile) {
   const bool open = column_.notation.decimal == 0;
   const char mark = open ? conventions_->likelier_decimal() : column_.notation.decimal;
-  double* out = column_.values.data() + first_row;
-  const ShortNumbers found = read_short_numbers(tile, mark, open, out);
-  if (found.empty != 0) lane.empty_cells += static_cast<std::size_t>(std::popcount(found.empty));
-  std::uint64_t marked = found.marked;
-  const std::uint64_t all = UINT64_MAX >> (kTileRows - tile.records.size());
+  double* out = column_.values.data() + tile.first_row;
+  const std::uint64_t all = UINT64_MAX >> (kTileRows - tile.rows);
+  const auto read_short = [&] {
+    return read_short_numbers(tile.chunk.text.data(), {tile.fields.data(), tile.rows}, mark, out);
+  };
+  ShortNumbers found = read_short();
+  if (tile.make_bare(all & ~found.read & ~found.empty)) found = read_short();
   for (std::uint64_t left = all & ~found.read & ~found.empty; left != 0; left &= left - 1) {
     const auto i = static_cast<std::size_t>(std::countr_zero(left));
     const std::string_view cell = tile.cell(i);
-    const bool doubtful = open && cell.size() > 4 && cell[cell.size() - 4] == mark;
-    if (doubtful || !read_long_number(cell, mark, out[i])) {
-      out[i] = read_value(lane, bare_text(cell), first_row + i);
+    if (cell == lane.last_odd_text || !read_long_number(cell, mark, out[i])) {
+      out[i] = read_value(lane, cell, tile.first_row + i);
     } else if (open && cell.find(mark) != std::string_view::npos) {
-      marked |= std::uint64_t{1} << i;
+      found.marked |= std::uint64_t{1} << i;
     }
   }
-  if (open && marked != 0)
-    (mark == '.' ? lane.evidence.only_point : lane.evidence.only_comma) += std::popcount(marked);
+  if (found.empty != 0) lane.empty_cells += static_cast<std::size_t>(std::popcount(found.empty));
+  if (!open || found.marked == 0) return;
+  (mark == '.' ? lane.evidence.only_point : lane.evidence.only_comma) +=
+      std::popcount(found.marked & ~found.doubtful);
+  if (found.doubtful != 0) lane.doubts.push_back({tile.first_row, found.doubtful});
 }
 
-void ColumnBuilder::fill_others(Lane& lane, const Tile& tile, std::size_t first_row) {
+void ColumnBuilder::fill_others(Lane& lane, const Tile& tile) {
   const bool dates = column_.notation.kind == ColumnKind::date;
-  double* out = column_.values.data() + first_row;
-  for (std::size_t i = 0; i < tile.records.size(); ++i) {
-    const std::string_view cell = tile.cell(i);
-    if (!dates || !read_iso_date(cell, out[i])) out[i] = read_value(lane, bare_text(cell), first_row + i);
+  double* out = column_.values.data() + tile.first_row;
+  for (std::size_t i = 0; i < tile.rows; ++i) {
+    const std::string_view cell = bare_text(tile.cell(i));
+    if (!dates || !read_iso_date(cell, out[i])) out[i] = read_value(lane, cell, tile.first_row + i);
   }
 }
 
@@ -177,6 +211,7 @@ RawColumn ColumnBuilder::take(std::span<const Stretch> stretches) {
   for (Lane& lane : lanes_) {
     column.parsed_rows -= lane.empty_cells;
     column.evidence.add(lane.evidence);
+    for (const auto [first_row, rows] : lane.doubts) column.note_doubtful(first_row, rows);
     lane = {};
   }
   return column;

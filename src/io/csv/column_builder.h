@@ -40,17 +40,23 @@ class ColumnBuilder {
   void adopt(const Notation& notation);
 
  private:
+  struct Tile;
+  struct Doubts {
+    std::size_t first_row = 0;
+    std::uint64_t rows = 0;  // a bit for each
+  };
   struct alignas(64) Lane {
     Dictionary dictionary;
     std::vector<OddCell> odd_cells;
     std::string last_odd_text;  // such as "NA", which is not worth parsing twice
     std::size_t empty_cells = 0;
     Evidence evidence;
+    std::vector<Doubts> doubts;
   };
 
-  void fill_codes(Lane& lane, const Tile& tile, std::size_t first_row);
-  void fill_numbers(Lane& lane, const Tile& tile, std::size_t first_row);
-  void fill_others(Lane& lane, const Tile& tile, std::size_t first_row);  // dates and percentages
+  void fill_codes(Lane& lane, const Tile& tile);
+  void fill_numbers(Lane& lane, Tile& tile);
+  void fill_others(Lane& lane, const Tile& tile);  // dates and percentages
   double read_value(Lane& lane, std::string_view text, std::size_t row) const;
 
   std::size_t position_;

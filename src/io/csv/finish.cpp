@@ -54,7 +54,8 @@ class Finisher {
     std::optional<ColumnKind> kind;
     if (wanted_.feature != nullptr || raw_.parsed_rows > 0) kind = raw_.notation.kind;
     Survey survey(raw_.texts, raw_.counts, conventions_, kind);
-    if (raw_.parsed_rows > 0) survey.add_values(raw_.parsed_rows, raw_.evidence);
+    if (raw_.parsed_rows > 0)
+      survey.add_values(raw_.parsed_rows, raw_.evidence, raw_.doubtful_text(conventions_.likelier_decimal()));
     return survey;
   }
 
@@ -84,6 +85,9 @@ class Finisher {
     if (wanted_.feature != nullptr)
       follow_training(*wanted_.feature, survey_, conventions_, notation, wanted_.notices);
     Meanings meanings = read_values(texts(), survey_, conventions_, notation);
+    if (notation.decimal != conventions_.likelier_decimal()) {
+      for (std::size_t row = 0; row < raw_.doubtful.size(); ++row) raw_.values[row] = raw_.as_thousands(row);
+    }
     keep_for_later_batches(notation);
     count(meanings, table);
     const Misfits strays = wanted_.feature == nullptr ? std::exchange(wanted_.misfits, {}) : Misfits();

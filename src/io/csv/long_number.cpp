@@ -34,9 +34,24 @@ std::uint32_t value(std::uint64_t word) {
 
 }  // namespace eight_bytes
 
+// As in e5 or E-05, after a mantissa of some length.
+int take_exponent(const char* text, std::size_t& size) {
+  if (size < 8) return 0;
+  const auto count = static_cast<std::size_t>(
+      std::countl_zero(eight_bytes::others(eight_bytes::load(text + size - 8, 8))) / 8);
+  if (count == 0 || count > 3) return 0;
+  const char* digits = text + size - count;
+  const std::size_t sign = digits[-1] == '-' || digits[-1] == '+' ? 1 : 0;
+  if ((*(digits - 1 - sign) | ' ') != 'e') return 0;
+  size -= count + sign + 1;
+  const auto exponent = static_cast<int>(eight_bytes::value(eight_bytes::load(digits, count)));
+  return digits[-1] == '-' ? -exponent : exponent;
+}
+
 // A double as programs print it: up to seven digits, the mark, and eight or more, with 19 significant at
-// most.
+// most, and perhaps an exponent.
 bool read_precise_number(const char* text, std::size_t size, char decimal, double& value) {
+  const int exponent = take_exponent(text, size);
   static constexpr std::array<std::uint64_t, 9> kPowers = {1,       10,        100,        1'000,      10'000,
                                                            100'000, 1'000'000, 10'000'000, 100'000'000};
   const auto mark =
@@ -54,7 +69,7 @@ bool read_precise_number(const char* text, std::size_t size, char decimal, doubl
     digits = digits * kPowers[count] + eight_bytes::value(word);
     left -= count;
   }
-  value = fast_float::integer_times_pow10(digits, -static_cast<int>(places));
+  value = fast_float::integer_times_pow10(digits, exponent - static_cast<int>(places));
   return others == 0;
 }
 

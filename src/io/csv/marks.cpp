@@ -52,21 +52,30 @@ HWY_INLINE std::size_t list_stops(std::uint64_t stops, std::uint64_t marks, std:
   return count;
 }
 
-void scan_window(const char* text, std::size_t begin, std::size_t end, char separator, char quote,
+void scan_window(const char* text, std::size_t begin, std::size_t end, Dialect dialect,
                  Marks::Window& window) {
   std::size_t count = 0;
   std::size_t stops = 0;
-  std::uint64_t quoted = 0;  // 1 if the field that the last block left open has a quote
+  std::uint64_t any_quotes = 0;
+  std::uint64_t after_mark = 0;  // 1 if the last block ended with a mark
+  std::uint64_t unfinished = 0;  // 1 if the field that the last block left open has an inner quote
   for (std::size_t block = begin; block < end; block += Marks::kBlockBytes) {
     const std::uint64_t line_ends = find_bytes(text + block, '\n', '\r');
-    const std::uint64_t marks = line_ends | find_bytes(text + block, separator, separator);
-    // Added to the ones between the marks, a field's quotes carry into the mark that ends it.
-    const std::uint64_t quotes = find_bytes(text + block, quote, quote) | quoted;
-    const std::uint64_t carried = ~marks + quotes;
-    quoted = carried < quotes ? 1 : 0;
+    const std::uint64_t marks = line_ends | find_bytes(text + block, dialect.separator, dialect.separator);
+    const std::uint64_t quotes = find_bytes(text + block, dialect.quote, dialect.quote);
+    const std::uint64_t before_mark =
+        marks >> 1 | static_cast<std::uint64_t>(text[block + Marks::kBlockBytes] == dialect.separator) << 63;
+    const std::uint64_t field_ends = dialect.backslash ? 0 : marks << 1 | after_mark | before_mark;
+    // Added to the ones between the marks, a field's inner quotes carry into the mark that ends it.
+    const std::uint64_t inner = (quotes & ~field_ends) | unfinished;
+    const std::uint64_t carried = ~marks + inner;
+    unfinished = carried < inner ? 1 : 0;
+    after_mark = marks >> 63;
+    any_quotes |= quotes;
     stops += list_stops(line_ends | (carried & marks), marks, count, &window.stops[stops]);
     count += list_places(marks, block, &window.places[count]);
   }
+  window.has_quotes = any_quotes != 0;
   window.count = count;
   window.stops[stops] = static_cast<std::uint32_t>(count);
 }
@@ -83,7 +92,7 @@ HWY_EXPORT(scan_window);
 // Only `next` comes here, so a field that began in an earlier window is never taken for a plain one.
 void Marks::scan() {
   const std::size_t end = std::min(scanned_ + kWindowBytes, text_.size());
-  HWY_DYNAMIC_DISPATCH(scan_window)(text_.data(), scanned_, end, separator_, quote_, window_);
+  HWY_DYNAMIC_DISPATCH(scan_window)(text_.data(), scanned_, end, dialect_, window_);
   scanned_ = end;
   at_ = 0;
   stop_ = 0;

@@ -1,6 +1,6 @@
 // The marks of a text are its separators and line ends. They are found a few kilobytes ahead with vectors,
-// along with the stops among them: those that end a line, or a field with a quote in it. The fields between
-// two stops need no look at their text.
+// along with the stops among them: those that end a line, or a field with a quote anywhere but at its ends.
+// The fields between two stops need no look at their text, or with quotes only at their first and last bytes.
 #pragma once
 
 #include <array>
@@ -8,6 +8,8 @@
 #include <cstdint>
 #include <span>
 #include <string_view>
+
+#include "io/csv/chunk.h"
 
 namespace hornbeam::csv {
 
@@ -21,11 +23,11 @@ class Marks {
     std::array<std::uint32_t, kWindowBytes + kBlockBytes> places;
     std::array<std::uint32_t, kWindowBytes + kBlockBytes> stops;  // positions in `places`, and last `count`
     std::size_t count = 0;
+    bool has_quotes = false;
   };
 
-  // A block of zeros follows the text.
-  Marks(std::string_view text, char separator, char quote)
-      : text_(text), separator_(separator), quote_(quote) {
+  // More than a block of zeros follows the text.
+  Marks(std::string_view text, const Dialect& dialect) : text_(text), dialect_(dialect) {
     window_.stops[0] = 0;
   }
 
@@ -36,19 +38,18 @@ class Marks {
     return window_.places[at_++];
   }
 
-  // Takes the places of some marks before the next stop, or of none.
-  std::span<const std::uint32_t> take_plain() {
-    const std::span<const std::uint32_t> plain(window_.places.data() + at_, window_.stops[stop_] - at_);
-    at_ += plain.size();
-    return plain;
+  // The places of the next few marks, of which none is a stop. Some or all of them may then be skipped.
+  std::span<const std::uint32_t> before_stop() const {
+    return {window_.places.data() + at_, window_.stops[stop_] - at_};
   }
+  bool has_quotes() const { return window_.has_quotes; }  // false if their fields have none
+  void skip(std::size_t count) { at_ += count; }
 
  private:
   void scan();
 
   std::string_view text_;
-  char separator_;
-  char quote_;
+  Dialect dialect_;
   std::size_t scanned_ = 0;
   std::size_t at_ = 0;
   std::size_t stop_ = 0;

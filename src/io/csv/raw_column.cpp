@@ -1,6 +1,9 @@
 #include "io/csv/raw_column.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <memory>
@@ -18,6 +21,26 @@ Column make_column(std::string name, ColumnKind kind, std::size_t rows, Buffer<T
 }
 
 }  // namespace
+
+void RawColumn::note_doubtful(std::size_t first_row, std::uint64_t bit_for_each_row) {
+  doubtful.resize(rows);
+  for (std::uint64_t left = bit_for_each_row; left != 0; left &= left - 1)
+    doubtful[first_row + static_cast<std::size_t>(std::countr_zero(left))] = 1;
+}
+
+std::string RawColumn::doubtful_text(char tried_mark) const {
+  for (std::size_t row = 0; row < doubtful.size(); ++row) {
+    if (doubtful[row] == 0 || std::isnan(values[row])) continue;
+    std::string text = fmt::format("{:.3f}", values[row]);
+    std::ranges::replace(text, '.', tried_mark);
+    return text;
+  }
+  return {};
+}
+
+double RawColumn::as_thousands(std::size_t row) const {
+  return doubtful.empty() || doubtful[row] == 0 ? values[row] : std::round(values[row] * 1000);
+}
 
 Column RawColumn::to_values(std::string name, ColumnKind kind, std::span<const double> value_of_text) {
   if (!has_values()) {
@@ -56,6 +79,7 @@ void RawColumn::make_all_texts() {
   notation = {};
   parsed_rows = 0;
   evidence = {};
+  doubtful = {};
 }
 
 void RawColumn::erase_rows(std::span<const std::size_t> erased) {
@@ -76,6 +100,10 @@ void RawColumn::erase_rows(std::span<const std::size_t> erased) {
     }
     odd_cells = std::move(left);
     close_gaps(values.span().first(rows), erased);
+    if (!doubtful.empty()) {
+      close_gaps(std::span(doubtful), erased);
+      doubtful.resize(rows - erased.size());
+    }
   } else {
     for (const std::size_t row : erased) release(codes[row]);
     close_gaps(codes.span().first(rows), erased);

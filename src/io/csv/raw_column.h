@@ -40,8 +40,17 @@ struct RawColumn {
   std::vector<std::uint32_t> counts;  // each text's rows
   std::size_t parsed_rows = 0;        // that have a value, and no text
   Evidence evidence;                  // of those
+  // Empty, or for each row whether it is written like 1.234 and was read with a decimal mark that was only
+  // the likelier one.
+  std::vector<std::uint8_t> doubtful;
 
   bool has_values() const { return notation.kind != ColumnKind::category; }
+
+  void note_doubtful(std::size_t first_row, std::uint64_t bit_for_each_row);
+  // The text of the first doubtful cell, or nothing.
+  std::string doubtful_text(char tried_mark) const;
+  // A row's value if the mark that was tried turns out to separate thousands.
+  double as_thousands(std::size_t row) const;
 
   // Both take what each text stands for, and use up the cells. Categories need all cells to be texts.
   Column to_values(std::string name, ColumnKind kind, std::span<const double> value_of_text);

@@ -53,9 +53,9 @@ Sum last_cell_is_sum(const Column& column) {
   std::size_t terms = 0;
   for (std::size_t row = 0; row + 1 < column.rows; ++row) {
     const double cell = (*cells)[row];
-    if (std::isnan(cell) || cell == 0) continue;
+    if (std::isnan(cell)) continue;
     sum += cell;
-    ++terms;
+    terms += cell != 0 ? 1 : 0;
   }
   constexpr double kRounding = 1e-6;
   constexpr std::size_t kFewestTerms = 8;  // fewer small numbers can add up to the last by chance

@@ -100,7 +100,10 @@ void Reader::plan(std::span<const Request> requests) {
     Notation notation = survey.notation(conventions, {.kind = requests[i].kind.value_or(survey.kind())});
     const bool open = survey.decimal() == 0 && conventions.given_decimal == 0 &&
                       (conventions.seen_decimal == 0 || !survey.ambiguous_number().empty());
-    if (notation.kind == ColumnKind::category) notation = {};
+    // Days recur, so where they are slow to parse it pays to parse each text once.
+    const bool by_text =
+        !requests[i].kind && notation.kind == ColumnKind::date && survey.has_only_written_days();
+    if (notation.kind == ColumnKind::category || by_text) notation = {};
     if (open) notation.decimal = 0;
     builders_.emplace_back(requests[i].position, notation, conventions_, chunks_.size());
   }

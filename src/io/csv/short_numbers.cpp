@@ -116,19 +116,18 @@ HWY_INLINE Digits read_cells(const Cells& cells, std::size_t row, Words sizes, c
 }
 
 template <std::uint32_t Longest>
-HWY_INLINE ShortNumbers read_tile(const Cells& cells, std::size_t rows, char mark, bool mark_is_open,
-                                  double* out) {
+HWY_INLINE ShortNumbers read_tile(const Cells& cells, std::size_t rows, char mark, double* out) {
   const RealTag tag;
-  const Reals doubtful_scale = reals(mark_is_open ? 1e3 : -1);
   ShortNumbers found;
   for (std::size_t row = 0; row < rows; row += hn::Lanes(tag)) {
     const Words sizes = hn::ShiftRight<32>(hn::Load(WordTag(), &cells.fields[row]));
     const Digits digits = read_cells<Longest>(cells, row, sizes, mark);
-    Mask read = digits.valid;
+    const Mask read = digits.valid;
     Reals value = digits.value;
     if (!hn::AllFalse(tag, has_mark(digits))) {  // a column's numbers tend to be all whole, or nearly none
       const Mask thousands = hn::And(hn::Ge(hn::Abs(value), reals(1e3)), hn::Lt(hn::Abs(value), reals(1e6)));
-      read = hn::AndNot(hn::And(hn::Eq(digits.scale, doubtful_scale), thousands), read);
+      const Mask doubtful = hn::And(hn::Eq(digits.scale, reals(1e3)), thousands);
+      found.doubtful |= hn::BitsFromMask(tag, hn::And(read, doubtful)) << row;
       value = hn::Div(value, hn::Max(digits.scale, reals(1)));  // both are exact
       found.marked |= hn::BitsFromMask(tag, hn::And(read, has_mark(digits))) << row;
     }
@@ -140,25 +139,29 @@ HWY_INLINE ShortNumbers read_tile(const Cells& cells, std::size_t rows, char mar
   return found;
 }
 
-ShortNumbers read_short(const Tile& whole_tile, char mark, bool mark_is_open, double* out) {
-  const Tile tile = whole_tile;  // which no store can change
-  const std::size_t rows = tile.records.size();
+ShortNumbers read_short(const char* text, std::span<const Field> fields, char mark, double* out) {
+  const std::size_t rows = fields.size();
+  std::uint32_t longest = 0;
+  std::uint32_t shortest = UINT32_MAX;
+  for (const Field field : fields) {
+    longest = std::max(longest, field.size);
+    shortest = std::min(shortest, field.size);
+  }
+  if (shortest > 16) return {};
   for (std::size_t row = 0; row < rows; row += 8)
     hwy::Prefetch(out + row);  // arrives while cells are gathered
   Cells cells;
   for (std::size_t row = 0; row < rows; ++row) {
-    cells.fields[row] = std::bit_cast<std::uint64_t>(tile.field(row));
-    std::memcpy(&cells.firsts[row], tile.text + static_cast<std::uint32_t>(cells.fields[row]), 8);
+    cells.fields[row] = std::bit_cast<std::uint64_t>(fields[row]);
+    std::memcpy(&cells.firsts[row], text + static_cast<std::uint32_t>(cells.fields[row]), 8);
   }
   for (Cells::List* list : {&cells.fields, &cells.firsts, &cells.lasts}) std::fill_n(&(*list)[rows], 8, 0);
-  std::uint64_t longest = 0;
-  for (std::size_t row = 0; row < rows; ++row) longest = std::max(longest, cells.fields[row] >> 32);
-  if (longest <= 8) return read_tile<8>(cells, rows, mark, mark_is_open, out);
+  if (longest <= 8) return read_tile<8>(cells, rows, mark, out);
   for (std::size_t row = 0; row < rows; ++row) {
     const auto field = std::bit_cast<Field>(cells.fields[row]);
-    std::memcpy(&cells.lasts[row], tile.text + field.begin + std::max(field.size, 8U) - 8, 8);
+    std::memcpy(&cells.lasts[row], text + field.begin + std::max(field.size, 8U) - 8, 8);
   }
-  return read_tile<16>(cells, rows, mark, mark_is_open, out);
+  return read_tile<16>(cells, rows, mark, out);
 }
 
 }  // namespace
@@ -170,8 +173,8 @@ namespace hornbeam::csv {
 
 HWY_EXPORT(read_short);
 
-ShortNumbers read_short_numbers(const Tile& tile, char mark, bool mark_is_open, double* out) {
-  return HWY_DYNAMIC_DISPATCH(read_short)(tile, mark, mark_is_open, out);
+ShortNumbers read_short_numbers(const char* text, std::span<const Field> fields, char mark, double* out) {
+  return HWY_DYNAMIC_DISPATCH(read_short)(text, fields, mark, out);
 }
 
 }  // namespace hornbeam::csv

@@ -13,25 +13,15 @@ namespace hornbeam::csv {
 
 inline constexpr std::size_t kTileRows = 64;
 
-// One column's cells in up to `kTileRows` records of a chunk.
-struct Tile {
-  const char* text;
-  const Field* fields;  // from the column's position on
-  std::span<const Record> records;
-
-  Field field(std::size_t row) const { return fields[records[row].first_field]; }
-  std::string_view cell(std::size_t row) const { return {text + field(row).begin, field(row).size}; }
-};
-
 // A bit for each row.
 struct ShortNumbers {
   std::uint64_t read = 0;
-  std::uint64_t marked = 0;  // read, and with the decimal mark
+  std::uint64_t marked = 0;    // read, and with the decimal mark
+  std::uint64_t doubtful = 0;  // marked like 1.234, where the mark could also separate thousands
   std::uint64_t empty = 0;
 };
 
-// Writes NaN for the cells that it does not read. With `mark_is_open`, those include any such as 1.234, in
-// which the mark could separate thousands.
-ShortNumbers read_short_numbers(const Tile& tile, char mark, bool mark_is_open, double* out);
+// Reads from one to `kTileRows` fields of a chunk's text, and writes NaN for the empty ones.
+ShortNumbers read_short_numbers(const char* text, std::span<const Field> fields, char mark, double* out);
 
 }  // namespace hornbeam::csv

@@ -85,6 +85,7 @@ class Numbers {
     for (const char next :
          {conventions.given_decimal, conventions.seen_decimal, conventions.likelier_decimal()})
       mark = mark != 0 ? mark : next;
+    thousands_ = mark != conventions.likelier_decimal();
     for (const std::string& text : column.texts) {
       const auto number = conventions.lists_as_missing(text) ? std::nullopt : parse_written_number(text);
       of_text_.push_back(number ? number->value(mark).value_or(kMissing) : kMissing);
@@ -95,7 +96,8 @@ class Numbers {
   double at(std::size_t row) const {
     if (!usable_) return kMissing;
     if (!column_->has_values()) return column_->codes[row] < 0 ? kMissing : of_text_[column_->codes[row]];
-    if (!std::isnan(column_->values[row])) return column_->values[row];
+    if (!std::isnan(column_->values[row]))
+      return thousands_ ? column_->as_thousands(row) : column_->values[row];
     const auto odd = std::ranges::lower_bound(column_->odd_cells, row, {}, &OddCell::row);
     return odd != column_->odd_cells.end() && odd->row == row ? of_text_[odd->text] : kMissing;
   }
@@ -112,6 +114,7 @@ class Numbers {
   const RawColumn* column_;
   std::vector<double> of_text_;
   bool usable_ = false;
+  bool thousands_ = false;
 };
 
 Tally joined(const Tally& a, const Tally& b) {

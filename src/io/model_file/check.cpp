@@ -1,6 +1,6 @@
 #include "io/model_file/check.h"
 
-#include <utf8proc.h>
+#include <simdutf.h>
 
 #include <algorithm>
 #include <cmath>
@@ -32,10 +32,7 @@ bool none_missing(std::span<const double> numbers) {
   return std::ranges::none_of(numbers, [](double x) { return std::isnan(x); });
 }
 
-bool is_utf8(std::string_view text) {
-  const auto* bytes = reinterpret_cast<const utf8proc_uint8_t*>(text.data());
-  return utf8proc_decompose(bytes, std::ssize(text), nullptr, 0, UTF8PROC_STABLE) >= 0;
-}
+bool is_utf8(std::string_view text) { return simdutf::validate_utf8(text.data(), text.size()); }
 
 bool distinct_utf8(const std::vector<std::string>& texts) {
   const std::unordered_set<std::string_view> distinct(texts.begin(), texts.end());

@@ -78,7 +78,8 @@ TEST(InterpretText, FindsNumbersAndDates) {
   EXPECT_EQ(interpreted({"01/02/2024", "13/02/2024"}), "2024-02-01|2024-02-13");
   EXPECT_EQ(interpreted({"01/02/2024", "02/13/2024"}), "2024-01-02|2024-02-13");
   EXPECT_THAT(error_of([] { interpreted({"01/02/2024", "03/04/2024"}); }), HasSubstr("day or the month"));
-  EXPECT_THAT(error_of([] { interpreted({"13/02/2024", "02/13/2024"}); }), HasSubstr("others the month"));
+  EXPECT_THAT(error_of([] { interpreted({"13/02/2024", "02/13/2024"}); }),
+              HasSubstr("but '02/13/2024' the month"));
 }
 
 TEST(InterpretText, AStrayWordDoesNotMakeCategories) {

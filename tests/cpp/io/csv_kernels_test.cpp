@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 #include <hwy/targets.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cmath>
@@ -42,6 +43,8 @@ TEST(CsvKernels, NumbersAreExactlyThoseOfStrtod) {
     std::string text = random_text(random, "0123456789", 1 + random() % most_digits);
     if (random() % 4 != 0) text.insert(random() % (text.size() + 1), 1, '.');
     if (random() % 2 == 0) text.insert(0, 1, '-');
+    if (row % 5 == 0)
+      text += std::array{"e+", "E-", "e"}[random() % 3] + random_text(random, "0123456789", 2);
     file += text + ",0\n";
     expected.push_back(std::strtod(text.c_str(), nullptr));
   }
@@ -66,16 +69,18 @@ TEST(CsvKernels, ShortNumbersAreReadAndNothingElse) {
                                   random() % (round % 2 == 0 ? 9 : 19)) +
                       ",1\n";
       chunk.split({});
-      const Tile tile{chunk.text.data(), chunk.fields.data(), chunk.records};
+      std::vector<Field> fields;
+      for (const Record& record : chunk.records) fields.push_back(chunk.fields_of(record).front());
       std::vector<double> values(rows);
-      const ShortNumbers found = read_short_numbers(tile, '.', false, values.data());
+      const ShortNumbers found = read_short_numbers(chunk.text.data(), fields, '.', values.data());
       for (std::size_t row = 0; row < rows; ++row) {
-        const std::string text(tile.cell(row));
+        const std::string text(chunk.view(fields[row]));
         char* end = nullptr;
         const double value = std::strtod(text.c_str(), &end);
         const bool is_number = !text.empty() && text.size() <= 16 && *end == '\0';
         ASSERT_EQ((found.read >> row & 1) != 0, is_number) << text;
         ASSERT_EQ((found.empty >> row & 1) != 0, text.empty()) << text;
+        if (!is_number && !text.empty()) continue;
         ASSERT_TRUE(is_number
                         ? std::bit_cast<std::uint64_t>(values[row]) == std::bit_cast<std::uint64_t>(value)
                         : std::isnan(values[row]))
@@ -91,10 +96,10 @@ TEST(CsvKernels, SplittingGivesBackTheFieldsThatWereWritten) {
   std::vector<std::vector<std::string>> written(400);
   for (std::vector<std::string>& row : written) {
     for (std::size_t left = 2 + random() % 40; left > 0; --left) {
-      const bool quoted = random() % 8 == 0;
+      const bool quoted = random() % 3 == 0;
       const std::size_t size = random() % 500 == 0 ? 5000 : random() % (random() % 9 == 0 ? 150 : 4);
       row.push_back(random_text(random, quoted ? "abcdefgh ,\n\r\"" : "ab ", size));
-      text.append(quoted ? 1 + random() % 2 : 0, ' ').append(quoted ? "\"" : "");
+      text.append(quoted && random() % 4 == 0 ? 1 : 0, ' ').append(quoted ? "\"" : "");
       for (const char c : row.back()) text.append(c == '"' ? 2 : 1, c);
       text.append(quoted ? "\"" : "").append(left > 1 ? "," : std::array{"\n", "\r\n", "\r"}[random() % 3]);
     }
@@ -111,14 +116,30 @@ TEST(CsvKernels, SplittingGivesBackTheFieldsThatWereWritten) {
   });
 }
 
+TEST(CsvKernels, AChunkEndsWhereSplittingEndsARecord) {
+  std::mt19937 random(7);
+  std::string text;
+  for (int field = 0; field < 6000; ++field) {
+    text += std::array{"5\"", "\"a\nb\"", "\",\n\"", "\"\"", "\"a\"\"\n\"", "ab", " \"\n \""}[random() % 7];
+    text += random() % 3 == 0 ? "\n" : ",";
+  }
+  Chunk chunk{.text = text};
+  chunk.split({});
+  ASSERT_FALSE(chunk.fault);
+  for (std::size_t limit = 100; limit < text.size(); limit += 97) {
+    const auto after = std::ranges::upper_bound(chunk.records, limit, {}, &Record::begin);
+    ASSERT_EQ(last_record_end(text, limit, {}), (after - 1)->begin) << limit;
+  }
+}
+
 TEST(CsvKernels, ADictionaryNumbersTextsAsAMapDoes) {
   std::mt19937 random(6);
   Dictionary exact;
   Dictionary padded;
   std::map<std::string, std::int32_t> codes;
   std::vector<std::string> texts;
-  for (int i = 0; i < 20000; ++i) {
-    const std::string bytes = random_text(random, std::string_view("aaaaaaaaaa\0\xff", 12), 40);
+  for (int i = 0; i < 50000; ++i) {
+    const std::string bytes = random_text(random, std::string_view("aaab\0\xff", 6), 40);
     const std::string_view text(bytes.data(), 1 + random() % 20);
     const auto [entry, is_new] =
         codes.try_emplace(std::string(text), static_cast<std::int32_t>(codes.size()));

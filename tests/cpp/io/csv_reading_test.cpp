@@ -206,11 +206,25 @@ TEST_F(CsvReading, WholeNumbersAtTheTopSettleNoDecimalMark) {
             "a=1.234|2.5|1500 b=1|1|1");
 }
 
+TEST_F(CsvReading, DoubtfulNumbersFollowTheMarkThatALaterCellSettles) {
+  std::string file = "g;a\n";
+  for (int i = 0; i < 100; ++i) file += "u;1,100\n";
+  const auto ends = [&](const std::string& more) {
+    const Table read = table(file + more);
+    return cells_text(take_rows(read, std::vector<std::uint32_t>{0, 100, 101}).columns[1]);
+  };
+  EXPECT_EQ(ends("u; -2,007\nu;0,5\n"), "1.1|-2.007|0.5");
+  EXPECT_EQ(ends("u; -2,007\nu;0.5\n"), "1100|-2007|0.5");
+  EXPECT_EQ(ends("u Total;110,000\nv;-2,007\nv;0.5\n"), "1100|-2007|0.5");
+  EXPECT_THAT(refusal(file), AllOf(HasSubstr("'1,100'"), HasSubstr("--decimal")));
+}
+
 TEST_F(CsvReading, DatesInBothOrdersAreRefusedWhereverTheyAre) {
   std::string file = "a,b\n";
   for (int i = 0; i < 300; ++i) file += "13/02/2024,1\n";
   file += "02/01/2024,1\n02/13/2024,1\n";
-  EXPECT_THAT(refusal(file), AllOf(HasSubstr("'02/13/2024' has the month first"), HasSubstr("--date-order")));
+  EXPECT_THAT(refusal(file), AllOf(HasSubstr("'02/13/2024'"), HasSubstr("--date-order")));
+  EXPECT_THAT(refusal("a,b\n13/02/2024,1\n02/13/2024,1\n"), HasSubstr("--date-order"));
   options.date_order = DateOrder::dmy;
   EXPECT_EQ(table(file).rows(), 302U);
   EXPECT_THAT(notices, Contains(HasSubstr("'02/13/2024' on line 303")));
