@@ -21,6 +21,7 @@ TABLES = {
     "wide": partial(generate, 3_000, 200),
     "classes": partial(generate, 20_000, 20, 10, few_valued=10),
     "mixed": partial(generate, 20_000, 20, 0, few_valued=6, levels=(3, 8, 30, 100), missing=0.05),
+    "levels": partial(generate, 40_000, 10, 0, levels=(5000, 1000, 300, 40)),
 }
 
 

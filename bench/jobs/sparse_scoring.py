@@ -43,7 +43,7 @@ JOBS = [
         f"{batch} of one-hot columns, as a CSR matrix, through a forest of {TREES} fully grown trees.",
         partial(hornbeam, rows),
         peers={"scikit-learn": partial(scikit_learn, rows)},
-        target=(1, 1),
+        target=(3, 2),
         generated=TABLES,
         prepare=only_categories,
     )

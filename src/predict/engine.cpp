@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "base/executor.h"
-#include "hornbeam/sparse_rows.h"
 #include "predict/link.h"
 
 namespace hornbeam {
@@ -16,7 +15,6 @@ constexpr std::size_t kLeastRowsForCrowns = 32;
 // Taking a row through a cold tree by the routing rule costs about as much as packing so many nodes.
 constexpr std::size_t kNodesPackedForAWalk = 128;
 constexpr std::size_t kRowsThatRepayCrowns = 16'000;
-constexpr double kNanosecondsForATablesColumn = 70;
 constexpr std::size_t kMostLeavesABlock = 1 << 20;
 constexpr std::size_t kLeastNodesForThreads = 1 << 17;
 // A block ends within this time or so, which keeps an interrupt prompt.
@@ -73,8 +71,6 @@ Engine::Engine(const Model& model) : model_(model) {
   for (const Tree& tree : model.trees) {
     nodes_ += tree.nodes.size();
     walk_nanoseconds_ += 1 + std::log2(static_cast<double>(tree.nodes.size()));
-    // Trees on sparse columns are lopsided, and so much deeper.
-    sparse_row_nanoseconds_ += 2 * std::sqrt(static_cast<double>(tree.nodes.size()));
   }
   walk_nanoseconds_ += static_cast<double>(model.schema.features.size());
 }
@@ -131,22 +127,8 @@ std::span<const LevelMatcher> Engine::matchers() const {
   });
 }
 
-std::span<const std::uint32_t> Engine::walker_columns(const PredictOptions& options) const {
-  return walker_columns_.get([&] {
-    const Schema& schema = model_.schema;
-    std::vector<std::uint32_t> columns(takes_bare_numbers(schema) ? schema.columns.size() : 0);
-    for (std::size_t f = 0; f < schema.features.size() && !columns.empty(); ++f)
-      columns[schema.features[f].column] = walker(options).column_of[f];
-    return columns;
-  });
-}
-
-// A table repays its making only where it lets the sweep take part.
-bool Engine::suits_sparse_rows(std::size_t rows, const PredictOptions& options) const {
-  const double making = kNanosecondsForATablesColumn * static_cast<double>(model_.schema.columns.size());
-  const bool is_few = sparse_row_nanoseconds_ * static_cast<double>(rows) < 2 * making;
-  if (!is_few && model_.trees.size() > 1 && sweep(rows) != nullptr) return false;
-  return !walker_columns(options).empty() && (is_few || crowns(rows, walker(options)) == nullptr);
+const std::optional<Chains>& Engine::chains() const {
+  return chains_.get([&] { return Chains::pack(model_); });
 }
 
 std::span<const Clock> Engine::clocks() const {

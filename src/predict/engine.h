@@ -1,6 +1,6 @@
 // Chooses how to score a batch, and packs the model for that way when it first pays. There are three ways,
 // which agree to the last bit: the routing rule itself, the walker and the sweep. For a forest, the sweep
-// starts the rows off and the walker finishes.
+// starts the rows off and the walker finishes. Sparse rows have a fourth, the chains.
 #pragma once
 
 #include <atomic>
@@ -11,6 +11,7 @@
 
 #include "base/lazy.h"
 #include "hornbeam/predict.h"
+#include "predict/chains.h"
 #include "predict/clocks.h"
 #include "predict/crowns.h"
 #include "predict/rows.h"
@@ -39,12 +40,7 @@ class Engine {
   // The raw scores of one row, which last until this thread next scores anything.
   std::span<double> score_row(const double* features) const;
 
-  // Whether so many rows of a sparse matrix had best go straight to the walker.
-  bool suits_sparse_rows(std::size_t rows, const PredictOptions& options) const;
-  // The walker's column for each column of the training table. Empty unless it takes bare numbers.
-  std::span<const std::uint32_t> walker_columns(const PredictOptions& options) const;
-  double sparse_row_nanoseconds() const { return sparse_row_nanoseconds_; }
-
+  const std::optional<Chains>& chains() const;
   const Walker& walker(const PredictOptions& options) const;
   const std::vector<std::vector<std::uint32_t>>& leaf_numbers(const PredictOptions& options) const;
   std::span<const LevelMatcher> matchers() const;  // for each feature
@@ -59,13 +55,12 @@ class Engine {
   const Model& model_;
   std::size_t nodes_ = 0;
   double walk_nanoseconds_ = 1;  // for a row, roughly
-  double sparse_row_nanoseconds_ = 1;
   mutable std::atomic<std::size_t> rows_without_walker_ = 0;
   mutable std::atomic<std::size_t> rows_without_crowns_ = 0;
   Lazy<std::vector<LevelMatcher>> matchers_;
   Lazy<std::vector<Clock>> clocks_;
   Lazy<Walker> walker_;
-  Lazy<std::vector<std::uint32_t>> walker_columns_;
+  Lazy<std::optional<Chains>> chains_;
   Lazy<std::optional<ByteSweep>> sweep_;
   Lazy<std::optional<Crowns>> crowns_;
   Lazy<std::vector<std::vector<std::uint32_t>>> leaf_numbers_;

@@ -25,7 +25,6 @@ def short_way(model, X):
     "model",
     [
         hb.TreeRegressor(prune="none"),
-        hb.ForestRegressor(n_estimators=3, splits="oblique"),
         hb.ForestClassifier(n_estimators=4),
         hb.BoostingClassifier(n_estimators=3, min_samples_leaf=2),
     ],
@@ -56,7 +55,6 @@ def test_absent_cells_are_missing_for_a_model_from_xgboost(rows):
     X, y = rows
     source = xgboost.XGBRegressor(n_estimators=5, n_jobs=1).fit(X, y)
     model = hb.from_model(source)
-    model.predict(X)
     np.testing.assert_allclose(short_way(model, X[:30]), source.predict(X[:30]), atol=1e-4)
 
 
@@ -65,6 +63,7 @@ def test_what_needs_a_table_is_left_to_one(rows):
     model = hb.TreeRegressor(prune="none").fit(X, y)
     with pytest.raises(ValueError, match="X has 899 features"):
         model.predict(X[:, 1:])
+    assert short_way(hb.ForestRegressor(n_estimators=2, splits="oblique").fit(X, y), X[:1]) is None
     stray = X.copy()
     stray.indices[0] = 900
     assert short_way(model, stray) is None

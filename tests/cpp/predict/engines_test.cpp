@@ -188,6 +188,36 @@ TEST(Predictor, SubsetsOfOneLevelTakeNoRoom) {
   EXPECT_LT(walker.bits.bytes(), 4000);
 }
 
+TEST(Chains, AddWhatTheRoutingRuleAddsWhetherAbsentIsZeroOrMissing) {
+  for (const bool absent_is_missing : {false, true}) {
+    RandomModels random({.numbers = 30, .categories = 0, .rounds = 7, .leaves = 300, .classes = 3}, 6);
+    const auto model = random.model();
+    model->schema.absent_is_missing = absent_is_missing;
+    const Table full = random.table(200);
+    std::vector<std::int32_t> starts{0};
+    std::vector<std::int32_t> columns;
+    std::vector<double> values;
+    std::vector dense(30, std::vector<double>(200, absent_is_missing ? std::nan("") : 0));
+    Random listing(1);
+    for (std::size_t row = 0; row < full.rows(); ++row) {
+      const std::vector<double> cells = cells_of_row(full, row);
+      for (std::int32_t column = 29; column >= 0; --column) {
+        if (listing.below(200) >= row) continue;
+        columns.push_back(column);
+        values.push_back(dense[column][row] = cells[column]);
+      }
+      starts.push_back(static_cast<std::int32_t>(columns.size()));
+    }
+    Table table;
+    for (const std::vector<double>& column : dense) table.columns.push_back(Column::numbers("", column));
+    std::vector<double> sums(table.rows() * 3);
+    const std::optional<Chains> chains = Chains::pack(*model);
+    ASSERT_TRUE(chains);
+    chains->add({30, starts, columns, values}, 0, table.rows(), sums.data());
+    EXPECT_EQ(sums, sums_by_rule(*model, table));
+  }
+}
+
 TEST(Predictor, ManyThreadsMayShareOneThatIsNotYetPacked) {
   RandomModels random({.rounds = 20, .leaves = 30}, 2);
   const auto model = random.model();
