@@ -1,5 +1,5 @@
 // One job's threads, and its line to the caller's monitor. Threads start at the first parallel loop and end
-// with the job, so a small job pays for none and a forked child inherits none.
+// with the job, so a job without one pays for none and a forked child inherits none.
 #pragma once
 
 #include <atomic>

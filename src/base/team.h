@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-
 #include <condition_variable>
 #include <cstddef>
 #include <cstdint>

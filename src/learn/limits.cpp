@@ -56,4 +56,15 @@ std::size_t resolve_amount(const Amount& amount, std::size_t total, double defau
   return std::min(count, total);
 }
 
+// Work W on t threads that each cost c takes W / t + c t, which is least at t = √(W / c).
+std::size_t threads_worth_starting(const Parameters& parameters, std::size_t cells) {
+  constexpr double kCellsForAThread = 8000;  // that one tree is grown on in the time that a thread costs
+  constexpr double kUsualRounds = 1000;
+  double trees =
+      parameters.n_estimators.rule == TreeCount::Rule::fixed ? parameters.n_estimators.count : kUsualRounds;
+  if (parameters.learner == Learner::tree) trees = parameters.takes_folds() ? parameters.cv + 1 : 1;
+  return static_cast<std::size_t>(
+      std::max(1.0, std::sqrt(static_cast<double>(cells) * trees / kCellsForAThread)));
+}
+
 }  // namespace hornbeam

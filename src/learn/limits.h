@@ -1,4 +1,4 @@
-// From the user's settings to the limits that the grower and the splitters take.
+// From the user's settings to the limits that the grower, the splitters and the executor take.
 #pragma once
 
 #include <cstddef>
@@ -19,5 +19,9 @@ GrowthLimits growth_limits(const Parameters& parameters, double total_weight, co
 // How many of `total` features or rows the setting called `name` asks for: at least one. A count above the
 // total is a usage error.
 std::size_t resolve_amount(const Amount& amount, std::size_t total, double default_share, const char* name);
+
+// For a fit on a table of so many cells. Starting and ending every thread of a large machine would take many
+// times as long as a small fit does.
+std::size_t threads_worth_starting(const Parameters& parameters, std::size_t cells);
 
 }  // namespace hornbeam
