@@ -3,6 +3,7 @@
 #include <hwy/contrib/sort/vqsort.h>
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 #include <optional>
 #include <utility>
@@ -59,7 +60,13 @@ void find_entries(const RankedColumn& column, std::uint32_t common, std::size_t 
   if (!std::ranges::is_sorted(entries)) hwy::VQSort(entries.data(), entries.size(), hwy::SortAscending());
 }
 
-void finish(Listing& listing) {
+void finish(Listing& listing, std::size_t features) {
+  listing.blocks.resize((features + 63) / 64);
+  for (std::size_t column = listing.columns.size(); column-- > 0;) {
+    const std::uint32_t feature = listing.columns[column].feature;
+    listing.blocks[feature / 64].present |= std::uint64_t{1} << feature % 64;
+    listing.blocks[feature / 64].first_column = column;
+  }
   listing.columns.push_back({.first_group = static_cast<std::uint32_t>(listing.groups.size()),
                              .first_entry = listing.entries.size()});
   listing.anchors.resize(listing.groups.size());
@@ -107,12 +114,11 @@ void renumber(Listing& part, const Listing& whole) {
 
 }  // namespace
 
-// Bisection without branches, as a forest asks for features at random.
 std::size_t Listing::find(std::uint32_t feature) const {
-  std::size_t place = 0;
-  for (std::size_t span = column_count(); span > 1; span -= span / 2)
-    place += columns[place + span / 2].feature <= feature ? span / 2 : 0;
-  return columns[place].feature == feature ? place : column_count();
+  const Block& block = blocks[feature / 64];
+  const std::uint64_t bit = std::uint64_t{1} << feature % 64;
+  if ((block.present & bit) == 0) return column_count();
+  return block.first_column + static_cast<std::size_t>(std::popcount(block.present & (bit - 1)));
 }
 
 std::shared_ptr<const ListedTable> ListedTable::of(const RankedTable& table) {
@@ -131,7 +137,7 @@ std::shared_ptr<const ListedTable> ListedTable::of(const RankedTable& table) {
     find_entries(table.columns[feature], common, table.rows, entries);
     if (!entries.empty()) append_column(listed->whole_, feature, common, entries);
   }
-  finish(listed->whole_);
+  finish(listed->whole_, table.columns.size());
   listed->index_by_row();
   return listed;
 }
@@ -160,7 +166,7 @@ Listing ListedTable::part(std::span<const std::uint32_t> ids,
   }
   hwy::VQSort(part.entries.data(), count, hwy::SortAscending());
   renumber(part, whole_);
-  finish(part);
+  finish(part, listed_.size());
   return part;
 }
 

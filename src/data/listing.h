@@ -28,6 +28,12 @@ struct Listing {
     std::uint32_t column = 0;
   };
 
+  // Of 64 features: those that have a column here, and the place of the first.
+  struct Block {
+    std::uint64_t present = 0;
+    std::size_t first_column = 0;
+  };
+
   // An entry is one word, so that sorting words puts entries in their order.
   static std::uint64_t entry(std::uint32_t group, std::uint32_t row) {
     return std::uint64_t{group} << 32 | row;
@@ -37,6 +43,7 @@ struct Listing {
 
   std::size_t rows = 0;
   std::vector<Column> columns;  // those with entries, by feature, and then one that marks their end
+  std::vector<Block> blocks;
   std::vector<Group> groups;
   // By group: its column's first group if its rank is below the common one, or else the next column's.
   std::vector<std::uint32_t> anchors;

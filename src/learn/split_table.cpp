@@ -28,6 +28,7 @@ class StumpMaker {
     // Without C4.5's corrections and projections, as by hand.
     plain_settings_ = settings_;
     plain_settings_.gain_ratio = plain_settings_.oblique = false;
+    plain_settings_.features_per_node = 1;
   }
 
   Tree on_every_feature() {
@@ -41,10 +42,7 @@ class StumpMaker {
     std::vector<Tree> stumps;
     for (std::uint32_t feature = 0; feature < features; ++feature) {
       Heritage heritage;
-      heritage.live.assign_all(features);
-      for (std::uint32_t other = 0; other < features; ++other) {
-        if (other != feature) heritage.live.remove(other);
-      }
+      heritage.live.assign_only(features, feature);
       stumps.push_back(grow_stump(splitter, &heritage));
     }
     return stumps;

@@ -2,8 +2,7 @@
 //
 // 1. Least squares, keeping only the terms that explain more than chance would.
 // 2. Smoothing toward the parent's equation. M5 gives the parent the say of 15 rows; here that shrinks with
-// the
-//    ratio of the node's error to the parent's, so an equation that is plainly right stays as it is.
+//    the ratio of the node's error to the parent's, so an equation that is plainly right stays as it is.
 // 3. Dropping the inherited terms that have become too slight to matter.
 #pragma once
 

@@ -11,6 +11,10 @@ namespace hornbeam {
 class LiveFeatures {
  public:
   void assign_all(std::size_t features) { words_.assign((features + 63) / 64, ~0ULL); }
+  void assign_only(std::size_t features, std::uint32_t feature) {
+    words_.assign((features + 63) / 64, 0);
+    add(feature);
+  }
   bool contains(std::uint32_t feature) const { return (words_[feature / 64] >> feature % 64 & 1) != 0; }
   void remove(std::uint32_t feature) { words_[feature / 64] &= ~(1ULL << feature % 64); }
   void add(std::uint32_t feature) { words_[feature / 64] |= 1ULL << feature % 64; }

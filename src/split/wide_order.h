@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "split/live_features.h"
@@ -22,17 +23,22 @@ class WideOrder {
   std::optional<std::uint32_t> next(const LiveFeatures& live);
 
  private:
-  std::uint32_t scramble(std::uint32_t word, std::size_t round) const;
-  std::uint32_t feature_at(std::uint32_t place) const;
-  std::uint32_t place_of(std::uint32_t feature) const;
+  struct Round {
+    std::uint16_t factor;
+    std::uint16_t offset;
+  };
+
+  template <bool kBackwards>
+  void permute(std::span<std::uint32_t> words) const;
   bool queue_all(const LiveFeatures& live);
   void queue_more(const LiveFeatures& live);
 
   std::size_t features_;
   // Places number a power of two; those that give no feature are passed over.
   std::size_t places_;
-  std::array<std::uint32_t, 2> halves_;  // masks of a place's bits
-  std::array<std::uint64_t, 4> round_keys_{};
+  int low_bits_;
+  int high_bits_;
+  std::array<Round, 6> rounds_{};
 
   std::size_t next_place_ = 0;
   std::vector<std::uint32_t> queue_;

@@ -49,3 +49,25 @@ def test_binned_boosting_finds_the_exact_splits_of_columns_with_few_values(table
     )
     assert len(np.unique(binned)) >= 10
     np.testing.assert_allclose(binned, exact, atol=1e-9)
+
+
+def test_a_split_table_has_each_columns_own_best_split(table):
+    X, y = table[0][:, :30], table[1]
+    together = [split.gain for split in hb.split_table(X, y).splits]
+    alone = [hb.split_table(X[:, [j]], y).splits[0].gain for j in range(30)]
+    assert min(alone) > 0
+    np.testing.assert_allclose(sorted(together), sorted(alone))
+
+
+def test_the_gain_ratio_chooses_as_it_does_among_ordinary_columns(table):
+    X, y = table[0][:, :40].copy(), table[1] > np.median(table[1])
+    X[::50, ::4] = np.nan
+    X[:, 5] = np.where(X[:, 5] == 0, np.nan, X[:, 5])
+    # Lists are made only where most columns suit them. Those that tell two copies of the rows apart do not,
+    # and gain nothing.
+    useless = np.repeat([[0] * 50, [1] * 50], len(X), axis=0)
+    X, y = np.concatenate([X, X]), np.concatenate([y, y])
+    model = hb.TreeClassifier(criterion="gain_ratio", prune="none")
+    leaves = [model.fit(rows, y).apply(rows) for rows in (X, np.column_stack([X, useless]))]
+    assert model.get_n_leaves() > 10
+    np.testing.assert_array_equal(*leaves)

@@ -21,8 +21,7 @@ double bits_per_gain(const Tallies& node) { return node.gain_unit / (node.weight
 void OfferMaker::make(const PreparedNode& node, Columns& columns, std::uint32_t feature,
                       FeatureSearch& search, Offer& offer) {
   const RankedColumn& column = columns[feature];
-  if (by_rank_.size() < column.rank_count()) by_rank_.resize(column.rank_count());
-  columns.gather(feature, node.rows, search.kernel(), keys_.room_for(node.rows.size));
+  weigh_ranks(node, columns, feature, search);
   offer.candidate.cut = {};
   double payment = 0;
   if (column.categorical) {
@@ -30,28 +29,50 @@ void OfferMaker::make(const PreparedNode& node, Columns& columns, std::uint32_t 
   } else {
     payment = offer_cut(node, columns, feature, search, offer);
   }
-  if (!offer.candidate.cut.found()) return;
-  offer.gain = offer.candidate.cut.gain * bits_per_gain(node.tallies) - payment;
-  offer.ratio = offer.gain / split_information(node.rows, offer.candidate, column.categorical);
+  if (offer.candidate.cut.found()) {
+    offer.gain = offer.candidate.cut.gain * bits_per_gain(node.tallies) - payment;
+    offer.ratio = offer.gain / split_information(offer.candidate, column.categorical);
+  }
+  for (const std::uint32_t rank : ranks_) by_rank_[rank] = 0;
+}
+
+void OfferMaker::weigh_ranks(const PreparedNode& node, Columns& columns, std::uint32_t feature,
+                             FeatureSearch& search) {
+  if (by_rank_.size() < columns[feature].rank_count()) by_rank_.resize(columns[feature].rank_count());
+  std::uint32_t* const distinct = distinct_.room_for(node.rows.size + 1);
+  double* const by_rank = by_rank_.data();
+  std::size_t size = 0;
+  const auto add = [&](std::uint32_t rank, double weight) {
+    const double before = by_rank[distinct[size] = rank];
+    by_rank[rank] = before + weight;
+    size += before == 0 ? 1 : 0;
+  };
+  if (node.listed != nullptr && columns.is_listed(feature)) {
+    for (const auto& [rank, weight] : search.listed().weigh(node, feature)) add(rank, weight);
+  } else {
+    const std::uint32_t* keys = keys_.room_for(node.rows.size);
+    columns.gather(feature, node.rows, search.kernel(), keys_.data());
+    for (std::size_t i = 0; i < node.rows.size; ++i) add(keys[i], node.rows.weight(i));
+  }
+  missing_weight_ = std::exchange(by_rank[kMissingRank], 0);
+  ranks_ = {distinct,
+            missing_weight_ > 0 ? std::remove(distinct, distinct + size, kMissingRank) : distinct + size};
 }
 
 // Returns what the cut pays.
 double OfferMaker::offer_cut(const PreparedNode& node, Columns& columns, std::uint32_t feature,
                              FeatureSearch& search, Offer& offer) {
   constexpr double kMostOnASide = 25;
-  const NodeRows& rows = node.rows;
   const double weight = node.tallies.weight * node.tallies.weight_unit;
   const double weight_of_one = weight / node.observations();
-  double known = weight;
-  for (std::size_t i = 0; columns[feature].has_missing && i < rows.size; ++i)
-    known -= keys_[i] == kMissingRank ? rows.weight(i) : 0;
+  const double known = weight - missing_weight_;
   const double tenth = known / weight_of_one / static_cast<double>(10 * node.table_classes());
   const double side = std::max(node.minimums.rows, std::min(tenth, kMostOnASide));
   const double side_weight = side * weight_of_one * (1 - kTieTolerance);
   Bar bar{node.minimums};
   if (side > node.minimums.rows)
     bar.minimums.weight = std::max(bar.minimums.weight, side_weight / node.tallies.weight_unit);
-  const std::size_t cuts = admissible_cuts(rows, side_weight, static_cast<std::size_t>(std::ceil(side)));
+  const std::size_t cuts = admissible_cuts(side_weight, static_cast<std::size_t>(std::ceil(side)));
   const double payment = cuts > 1 ? std::log2(static_cast<double>(cuts)) / node.observations() : 0;
   bar.to_beat = (payment + kNegligible) / bits_per_gain(node.tallies);
   offer.candidate.cut = search.search_numbers(node, columns, feature, bar);
@@ -62,15 +83,9 @@ double OfferMaker::offer_cut(const PreparedNode& node, Columns& columns, std::ui
 }
 
 // The gaps between the node's distinct values, less those too near to either end.
-std::size_t OfferMaker::admissible_cuts(const NodeRows& rows, double side_weight, std::size_t side_rows) {
-  std::uint32_t* const distinct = distinct_.room_for(rows.size + 1);
-  std::size_t size = 0;
-  by_rank_[kMissingRank] = 1;  // so that it is never listed
-  for (std::size_t i = 0; i < rows.size; ++i) {
-    const double before = by_rank_[distinct[size] = keys_[i]];
-    by_rank_[keys_[i]] = before + rows.weight(i);
-    size += before == 0 ? 1 : 0;
-  }
+std::size_t OfferMaker::admissible_cuts(double side_weight, std::size_t side_rows) {
+  std::uint32_t* const distinct = ranks_.data();
+  const std::size_t size = ranks_.size();
   const auto too_near = [&](auto comes_first) {
     const std::size_t most = std::min(size, side_rows - 1);
     if (most == 1) std::iter_swap(distinct, std::min_element(distinct, distinct + size, comes_first));
@@ -83,27 +98,23 @@ std::size_t OfferMaker::admissible_cuts(const NodeRows& rows, double side_weight
     return count;
   };
   const std::size_t lost = 1 + too_near(std::less()) + too_near(std::greater());
-  for (std::size_t i = 0; i < size; ++i) by_rank_[distinct[i]] = 0;
-  by_rank_[kMissingRank] = 0;
   return size - std::min(size, lost);
 }
 
-double OfferMaker::split_information(const NodeRows& rows, const Candidate& candidate, bool categorical) {
+double OfferMaker::split_information(const Candidate& candidate, bool categorical) {
   const Cut& cut = candidate.cut;
-  branch_weights_.assign(candidate.branches() + 1, 0);
-  if (categorical) {
-    const bool multiway = candidate.form == Candidate::Form::multiway;
-    for (std::uint32_t i = 0; i < candidate.listed.size(); ++i)
-      by_rank_[candidate.listed[i]] = multiway ? i + 1 : 1;
-    for (std::size_t i = 0; i < rows.size; ++i)
-      branch_weights_[static_cast<std::size_t>(by_rank_[keys_[i]])] += rows.weight(i);
-    for (const std::uint32_t rank : candidate.listed) by_rank_[rank] = 0;
-    if (multiway) branch_weights_[cut.group + 1] += std::exchange(branch_weights_[0], 0);
+  branch_weights_.assign(candidate.branches(), 0);
+  if (candidate.form == Candidate::Form::multiway) {
+    for (std::size_t i = 0; i < candidate.listed.size(); ++i)
+      branch_weights_[i] = by_rank_[candidate.listed[i]];
+    branch_weights_[cut.group] += missing_weight_;
+  } else if (categorical) {
+    for (const std::uint32_t rank : ranks_)
+      branch_weights_[std::ranges::binary_search(candidate.listed, rank) ? 1 : 0] += by_rank_[rank];
+    branch_weights_[0] += missing_weight_;
   } else {
-    for (std::size_t i = 0; i < rows.size; ++i) {
-      const bool left = keys_[i] == kMissingRank ? cut.missing_left : keys_[i] <= cut.group;
-      branch_weights_[left ? 0 : 1] += rows.weight(i);
-    }
+    for (const std::uint32_t rank : ranks_) branch_weights_[rank <= cut.group ? 0 : 1] += by_rank_[rank];
+    branch_weights_[cut.missing_left ? 0 : 1] += missing_weight_;
   }
   return total_impurity(Score::entropy, branch_weights_) /
          std::accumulate(branch_weights_.begin(), branch_weights_.end(), 0.0);

@@ -33,12 +33,15 @@ class OfferMaker {
  private:
   double offer_cut(const PreparedNode& node, Columns& columns, std::uint32_t feature, FeatureSearch& search,
                    Offer& offer);
-  std::size_t admissible_cuts(const NodeRows& rows, double side_weight, std::size_t side_rows);
-  double split_information(const NodeRows& rows, const Candidate& candidate, bool categorical);
+  void weigh_ranks(const PreparedNode& node, Columns& columns, std::uint32_t feature, FeatureSearch& search);
+  std::size_t admissible_cuts(double side_weight, std::size_t side_rows);
+  double split_information(const Candidate& candidate, bool categorical);
 
   Buffer<std::uint32_t> keys_;
   Buffer<std::uint32_t> distinct_;
-  std::vector<double> by_rank_;  // all zero between calls
+  std::span<std::uint32_t> ranks_;  // those of the node's values, in no order
+  std::vector<double> by_rank_;     // their weights; all zero between calls
+  double missing_weight_ = 0;
   std::vector<double> branch_weights_;
 };
 

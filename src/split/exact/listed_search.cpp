@@ -123,4 +123,21 @@ void ListedSearch::screen(const PreparedNode& node, std::size_t begin, std::size
   }
 }
 
+const std::vector<ListedSearch::RankWeight>& ListedSearch::weigh(const PreparedNode& node,
+                                                                 std::uint32_t feature) {
+  const Listing& listing = node.listed->listing();
+  const std::size_t column = listing.find(feature);
+  weights_.clear();
+  if (column == listing.column_count()) return weights_;
+  const Groups cuts = left_sums(node, column, column + 1);
+  double before = 0;
+  for (std::size_t cut = 0; cut <= cuts.size; ++cut) {
+    const double left = node.tallies.weight_of({cuts.sums + cut, cuts.stride});
+    const std::uint32_t rank = highest_on_left(listing, column, listing.columns[column].first_group + cut);
+    if (left > before) weights_.push_back({rank, (left - before) * node.tallies.weight_unit});
+    before = left;
+  }
+  return weights_;
+}
+
 }  // namespace hornbeam

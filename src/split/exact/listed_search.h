@@ -40,6 +40,13 @@ class ListedSearch {
   // Scans the listing's columns from `begin` to `end`, with missing values on the left.
   void screen(const PreparedNode& node, std::size_t begin, std::size_t end, Shortlist& shortlist);
 
+  // The weight of each rank that the node's rows have, or nothing if they all have the common one.
+  struct RankWeight {
+    std::uint32_t rank;
+    double weight;
+  };
+  const std::vector<RankWeight>& weigh(const PreparedNode& node, std::uint32_t feature);
+
  private:
   void add_up(const PreparedNode& node, const Listing::Column& begin, const Listing::Column& end);
   Groups left_sums(const PreparedNode& node, std::size_t begin, std::size_t end);
@@ -47,6 +54,7 @@ class ListedSearch {
   Kernel& kernel_;
   Buffer<std::int64_t> before_;  // [plane][group]: the sum of the groups before it
   Buffer<std::int64_t> left_;
+  std::vector<RankWeight> weights_;
 };
 
 }  // namespace hornbeam

@@ -22,7 +22,7 @@ class ObliqueSearch;
 
 // What a node takes over from its parent.
 struct Heritage {
-  LiveFeatures live;
+  LiveFeatures live;  // it may lack a feature that varies only where `features_per_node` is 1
   StepBounds bounds;
   ListingInUse listing;
 };
