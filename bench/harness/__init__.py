@@ -5,7 +5,18 @@ on one table, in a process of its own. Each file in bench/jobs defines `JOBS`, a
 """
 
 from .job import PEAK_MEMORY, Job, Limit
-from .tables import Rows, Table, generate, generate_sparse
+from .tables import Rows, Table, generate, generate_sparse, only_generated
 from .trial import Timing, Trial
 
-__all__ = ["PEAK_MEMORY", "Job", "Limit", "Rows", "Table", "Timing", "Trial", "generate", "generate_sparse"]
+__all__ = [
+    "PEAK_MEMORY",
+    "Job",
+    "Limit",
+    "Rows",
+    "Table",
+    "Timing",
+    "Trial",
+    "generate",
+    "generate_sparse",
+    "only_generated",
+]

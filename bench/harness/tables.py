@@ -151,6 +151,11 @@ GENERATED = {
 }
 
 
+def only_generated(table: Table) -> Table | None:
+    """For a job's `prepare`."""
+    return None if table.path else table
+
+
 def read_table(path: Path) -> Table:
     """The target is the last column: classes if it is text or has two values."""
     frame = pd.read_csv(path, keep_default_na=False, na_values=[""]).sample(frac=1, random_state=0)
