@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "hornbeam/dictionary.h"
+#include "hornbeam/text.h"
 
 #include "arrow.h"
 
@@ -140,10 +141,11 @@ std::optional<Column> times(std::string_view format, const Chunks& chunks) {
   const std::size_t unit = std::string_view("smun").find(format[2]);
   if (unit == std::string_view::npos || format[1] == 'i') return std::nullopt;
   const auto per_second = static_cast<std::int64_t>(std::pow(1000, unit));
-  const auto convert = [&](std::int64_t ticks) { return seconds_of(ticks, per_second); };
-  if (format == "tts" || format == "ttm") return converted<std::int32_t>(chunks, convert);
-  const bool instant = format[1] == 'd' || format[1] == 's';
-  return converted<std::int64_t>(chunks, convert, instant ? ColumnKind::date : ColumnKind::number);
+  const double origin = format[1] == 't' ? kTimeOfDayOrigin : 0;
+  const ColumnKind kind = format[1] == 'D' ? ColumnKind::number : ColumnKind::date;
+  const auto convert = [&](std::int64_t ticks) { return origin + seconds_of(ticks, per_second); };
+  if (format == "tts" || format == "ttm") return converted<std::int32_t>(chunks, convert, kind);
+  return converted<std::int64_t>(chunks, convert, kind);
 }
 
 template <class Offset>

@@ -3,6 +3,7 @@
 #include <charconv>
 #include <limits>
 
+#include "hornbeam/infer_schema.h"
 #include "hornbeam/text.h"
 
 #include "bindings.h"
@@ -111,8 +112,7 @@ class Frame : public Table {
   // Reads those columns as the CSV reader would.
   void interpret(const std::vector<std::string>& categorical) {
     Notices notices;
-    for (const std::size_t at : plain_text(categorical))
-      columns[at] = interpret_text(std::move(columns[at]), notices);
+    interpret_texts(*this, plain_text(categorical), notices);
     warn(notices);
   }
 

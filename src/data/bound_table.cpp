@@ -37,24 +37,23 @@ bool match_known_levels(const Column& column, const LevelMatcher& matcher,
   return true;
 }
 
-// As in a file, one column's dates can show that another's are not written as they were in training.
+// As in a file, one column of text can show how another's numbers or dates are written.
 Conventions conventions_of(const Table& table, const Schema& schema, std::span<const std::size_t> positions) {
   Conventions conventions{.missing = schema.missing_texts};
-  const auto has_dates_as_text = [&](std::size_t i) {
-    return schema.features[i].kind == ColumnKind::date &&
-           table.columns[positions[i]].kind == ColumnKind::category;
-  };
-  std::vector<std::size_t> dated;
+  std::vector<std::size_t> written;
   for (std::size_t i = 0; i < schema.features.size(); ++i) {
-    if (has_dates_as_text(i)) dated.push_back(i);
+    if (schema.features[i].kind != ColumnKind::category &&
+        table.columns[positions[i]].kind == ColumnKind::category)
+      written.push_back(i);
   }
-  if (dated.size() < 2) return conventions;
-  for (const std::size_t i : dated) {
+  if (written.size() < 2) return conventions;
+  for (const std::size_t i : written) {
+    const Feature& feature = schema.features[i];
     const Column& column = table.columns[positions[i]];
-    const auto order =
-        Survey(column.levels, count_levels(column), conventions, ColumnKind::date).date_order();
-    if (!conventions.seen_date_order) conventions.seen_date_order = order;
-    conventions.dates_unlike_training |= order && order != schema.features[i].format.date_order;
+    const Survey survey(column.levels, count_levels(column), conventions, feature.kind);
+    conventions.learn_from(survey, feature.kind);
+    conventions.dates_unlike_training |=
+        survey.date_order() && survey.date_order() != feature.format.date_order;
   }
   return conventions;
 }

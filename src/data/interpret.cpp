@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <limits>
 #include <utility>
 
@@ -9,6 +10,7 @@
 #include "data/missing.h"
 #include "data/number_text.h"
 #include "data/pooled.h"
+#include "hornbeam/infer_schema.h"
 #include "hornbeam/text.h"
 
 namespace hornbeam {
@@ -38,6 +40,26 @@ char decimal_as_in_training(char trained, std::string_view number, char separato
   const bool has_comma = number.find(',') != std::string_view::npos;
   if (trained == ',') return has_comma || separator != ',' ? trained : '\0';
   return has_comma && separator != ';' ? trained : '\0';
+}
+
+Column interpreted(Column text, std::span<const std::uint32_t> counts, const Survey& survey,
+                   const Conventions& conventions, Notices& notices) {
+  Notation notation{.kind = survey.kind()};
+  if (notation.kind == ColumnKind::category) {
+    SettledLevels settled =
+        settle_levels(text.name, std::move(text.levels), counts, survey, conventions, false, notices);
+    text.levels = std::move(settled.levels);
+    if (text.levels.size() == counts.size()) return text;  // nothing was dropped or joined
+    return Column::categories(text.name, translate_codes(text, settled.code_of_text, kMissingCode),
+                              std::move(text.levels));
+  }
+  const Meanings meanings = read_values({text.name, text.levels, counts}, survey, conventions, notation);
+  report_values(text.name, survey, notation, meanings.misfits, conventions, notices);
+  Column column = Column::numbers(text.name, translate_codes(text, meanings.of_text, kMissing));
+  column.kind = notation.kind;
+  column.unit = notation.unit;
+  column.format = survey.format(notation);
+  return column;
 }
 
 }  // namespace
@@ -129,31 +151,40 @@ Meanings match_levels(const TextColumn& column, const LevelMatcher& matcher, con
                        [&](std::string_view text, std::string_view) { return matcher.find(text); });
 }
 
-Column interpret_text(Column text, Notices& notices) {
-  return interpret_text(std::move(text), notices, nullptr);
+void interpret_texts(Table& table, std::span<const std::size_t> positions, Notices& notices,
+                     Collective* cluster) {
+  struct Surveyed {
+    Column& column;
+    std::vector<std::uint32_t> counts;
+    Survey survey;
+  };
+  Conventions conventions;
+  std::vector<Surveyed> texts;
+  for (const std::size_t position : positions) {
+    Column& column = table.columns.at(position);
+    if (column.kind != ColumnKind::category) continue;
+    std::vector<std::uint32_t> counts = pool_levels(column, cluster);
+    Survey survey(column.levels, counts, conventions);
+    conventions.learn_from(survey, survey.kind());
+    texts.push_back({column, std::move(counts), std::move(survey)});
+  }
+  for (auto& [column, counts, survey] : texts)
+    column = interpreted(std::move(column), counts, survey, conventions, notices);
+}
+
+void interpret_texts(Table& table, std::span<const std::size_t> positions, Notices& notices) {
+  interpret_texts(table, positions, notices, nullptr);
 }
 
 Column interpret_text(Column text, Notices& notices, Collective* cluster) {
-  if (text.kind != ColumnKind::category) return text;
-  const Conventions conventions;
-  const std::vector<std::uint32_t> counts = pool_levels(text, cluster);
-  const Survey survey(text.levels, counts, conventions);
-  Notation notation{.kind = survey.kind()};
-  if (notation.kind == ColumnKind::category) {
-    SettledLevels settled =
-        settle_levels(text.name, std::move(text.levels), counts, survey, conventions, false, notices);
-    text.levels = std::move(settled.levels);
-    if (text.levels.size() == counts.size()) return text;  // nothing was dropped or joined
-    return Column::categories(text.name, translate_codes(text, settled.code_of_text, kMissingCode),
-                              std::move(text.levels));
-  }
-  const Meanings meanings = read_values({text.name, text.levels, counts}, survey, conventions, notation);
-  report_values(text.name, survey, notation, meanings.misfits, conventions, notices);
-  Column column = Column::numbers(text.name, translate_codes(text, meanings.of_text, kMissing));
-  column.kind = notation.kind;
-  column.unit = notation.unit;
-  column.format = survey.format(notation);
-  return column;
+  Table alone;
+  alone.columns.push_back(std::move(text));
+  interpret_texts(alone, std::array{std::size_t{0}}, notices, cluster);
+  return std::move(alone.columns.front());
+}
+
+Column interpret_text(Column text, Notices& notices) {
+  return interpret_text(std::move(text), notices, nullptr);
 }
 
 }  // namespace hornbeam

@@ -57,7 +57,9 @@ std::vector<T> translate_codes(const Column& column, const std::vector<T>& of_co
   return cells;
 }
 
-// For a column whose rows are spread over a cluster, or are all here if that is null.
+// For rows that are spread over a cluster, or are all here if that is null.
+void interpret_texts(Table& table, std::span<const std::size_t> positions, Notices& notices,
+                     Collective* cluster);
 Column interpret_text(Column text, Notices& notices, Collective* cluster);
 
 struct SettledLevels {

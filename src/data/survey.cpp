@@ -57,6 +57,12 @@ std::optional<double> Notation::parse(std::string_view text, Evidence* evidence)
   return number->value(decimal);
 }
 
+void Conventions::learn_from(const Survey& survey, ColumnKind kind) {
+  if (kind == ColumnKind::number && seen_decimal != ',' && survey.decimal() != 0)
+    seen_decimal = survey.decimal();
+  if (kind == ColumnKind::date && !seen_date_order) seen_date_order = survey.date_order();
+}
+
 bool Conventions::lists_as_missing(std::string_view text) const {
   return std::ranges::any_of(missing, [&](std::string_view listed) {
     if (listed == text) return true;

@@ -42,6 +42,8 @@ struct Notation {
   std::optional<double> parse(std::string_view text, Evidence* evidence = nullptr) const;
 };
 
+class Survey;
+
 // What is known of a table beyond one column.
 struct Conventions {
   std::string file;        // empty for a data frame, whose messages name no flags
@@ -53,6 +55,8 @@ struct Conventions {
   bool dates_unlike_training = false;  // some column proves an order that it did not have in training
   std::vector<std::string> missing;    // further texts for a missing value
 
+  // Lets one column's evidence settle what is ambiguous in others.
+  void learn_from(const Survey& survey, ColumnKind kind);
   char likelier_decimal() const { return separator == ';' ? ',' : '.'; }
   // By its very text, or as -999.0 is -999.
   bool lists_as_missing(std::string_view text) const;

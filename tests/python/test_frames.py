@@ -176,7 +176,9 @@ def test_decimals_dates_and_durations():
     prices = ["0.1", "19.99", "-3.07", "1234567.89"]
     days = [datetime.date(1969, 12, 30 + i % 2) + datetime.timedelta(400 * i) for i in range(4)]
     waits = [datetime.timedelta(seconds=s) for s in (0.5, 90, 7200, -3)]
+    clocks = [datetime.time(0), datetime.time(9, 30), datetime.time(14, 0, 1, 250000), datetime.time(23, 59)]
     for values, plain in [
+        (clocks, ["00:00", "09:30", "14:00:01.25", "23:59"]),
         ([decimal.Decimal(price) for price in prices], [float(price) for price in prices]),
         (days, np.array(days, dtype="datetime64[ms]")),
         (waits, [0.5, 90, 7200, -3]),

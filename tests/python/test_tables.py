@@ -70,6 +70,19 @@ def test_text_in_a_frame_is_judged_like_text_in_a_file(table):
     assert fit_frame(texts, table["y"]).to_text() == fit_frame(X, table["y"]).to_text()
 
 
+def test_one_column_of_text_settles_how_another_is_written():
+    y = [1, 2, 3]
+    texts = pd.DataFrame(
+        {"a": ["1.200", "950", "2.500"], "b": ["0,5"] * 3, "c": ["01/02/2024"] * 3, "d": ["13/02/2024"] * 3}
+    )
+    values = pd.DataFrame(
+        {"a": [1200, 950, 2500], "b": 0.5, "c": pd.Timestamp(2024, 2, 1), "d": pd.Timestamp(2024, 2, 13)}
+    )
+    model = fit_frame(values, y)
+    assert fit_frame(texts, y).to_text() == model.to_text()
+    assert model.predict(texts).tolist() == y
+
+
 @pytest.mark.parametrize("trained", ["2024-03-1{}", "1{}:30"])
 def test_a_time_of_day_and_a_date_do_not_stand_for_each_other(run, tmp_path, trained):
     rows = "".join(f"{trained.format(i % 10)},{i % 10 + 0.5}\n" for i in range(40))

@@ -183,8 +183,8 @@ Table take_table(Reader& reader, std::span<Wanted> wanted) {
   });
   Table table{.columns = std::vector<Column>(wanted.size()), .locate_row = std::move(batch.locate_row)};
   for (const auto& finisher : finishers) {
-    reader.learn_from(finisher->survey(), finisher->kind());
-    if (finisher->has_dates_unlike_training()) reader.note_dates_unlike_training();
+    reader.conventions().learn_from(finisher->survey(), finisher->kind());
+    if (finisher->has_dates_unlike_training()) reader.conventions().dates_unlike_training = true;
   }
   // Of several faults, the one to report is the first column's, not the quickest thread's.
   std::vector<std::exception_ptr> faults(wanted.size());

@@ -79,20 +79,13 @@ Reader::Reader(std::unique_ptr<ByteSource> source, const std::string& name, cons
   executor_.begin_stage("Reading " + name, chunker_.progress() ? kPermille : 0);
 }
 
-void Reader::learn_from(const Survey& survey, ColumnKind kind) {
-  if (kind == ColumnKind::number && conventions_.seen_decimal != ',' && survey.decimal() != 0)
-    conventions_.seen_decimal = survey.decimal();
-  if (kind == ColumnKind::date && !conventions_.seen_date_order)
-    conventions_.seen_date_order = survey.date_order();
-}
-
 void Reader::plan(std::span<const Request> requests) {
   std::vector<Survey> surveys;
   for (const Request& request : requests)
     surveys.push_back(survey_sample(layout_.sample, request, conventions_));
   // Another column's order of day and month counts only once a column's own dates have all been seen.
   const Conventions before = conventions_;
-  for (const Survey& survey : surveys) learn_from(survey, survey.kind());
+  for (const Survey& survey : surveys) conventions_.learn_from(survey, survey.kind());
   Conventions conventions = conventions_;
   conventions.seen_date_order = before.seen_date_order;
   for (std::size_t i = 0; i < requests.size(); ++i) {

@@ -42,15 +42,13 @@ class Reader {
   const Layout& layout() const { return layout_; }
   const NameIndex& names() const { return names_; }
   const Conventions& conventions() const { return conventions_; }
+  Conventions& conventions() { return conventions_; }  // to be changed only between batches
   // On threads, unless the file is too short to start them for.
   void for_each(std::size_t count, const std::function<void(std::size_t)>& task);
 
   // Sets up a builder for each request, from what the first rows show.
   void plan(std::span<const Request> requests);
   std::span<ColumnBuilder> builders() { return builders_; }
-  // Lets one column's evidence settle what is ambiguous in others.
-  void learn_from(const Survey& survey, ColumnKind kind);
-  void note_dates_unlike_training() { conventions_.dates_unlike_training = true; }
 
   void read_all();
   // Reads a few megabytes, and shows `visit` their chunks in order. Returns false if no row was left.
