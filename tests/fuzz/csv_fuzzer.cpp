@@ -28,7 +28,8 @@ CsvOptions options_from(std::uint8_t bits) {
   if ((bits & 8) != 0) options.header = (bits & 16) != 0;
   if ((bits & 16) != 0) options.skip = 1;
   if ((bits & 32) != 0) options.date_order = DateOrder::ymd;
-  if ((bits & 64) != 0) options.categorical = options.missing = {"a"};
+  if ((bits & 64) != 0) options.categorical = {"a"};
+  if ((bits & 64) != 0) options.missing = {"a", "-1", "1.000", "2024-01-01"};
   return options;
 }
 
