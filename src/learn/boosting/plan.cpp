@@ -12,6 +12,8 @@ namespace {
 constexpr std::uint64_t kFewestRowsToSample = 50;
 // Up to this, a model errs mostly by chance, and gains from more randomness and more averaging.
 constexpr std::uint64_t kMostRowsOfSmallTable = 2000;
+// Beyond this, the rows place the cuts well enough that smoothing them gains little.
+constexpr std::uint64_t kMostRowsToSmooth = 5000;
 // Beyond this, one hold-out measures the loss well enough.
 constexpr std::uint64_t kMostRowsForFolds = 15'000;
 // Beyond this, averaging models gains too little for its time.
@@ -80,13 +82,12 @@ double feature_share(const TableFacts& facts, double share) {
 // Random cuts smooth the steps of the trees, which pays where rows are too few to place a step well.
 void add_randomness(const TableFacts& facts, TreeStyle& style) {
   const bool small = facts.rows <= kMostRowsOfSmallTable;
-  const bool middling = !small && facts.rows <= kMostRowsToAverage;
   const auto features = static_cast<double>(facts.features);
-  style.subsample = middling ? 0.9 : 0.8;
-  style.feature_share = feature_share(facts, small      ? std::clamp(3 / features, 0.35, 0.5)
-                                             : middling ? std::clamp(24 / features, 0.5, 0.8)
-                                                        : 0.5);
-  style.random_cut_share = small ? 0.75 : facts.rows <= 10'000 ? 0.5 : middling ? 0.25 : 0;
+  style.subsample = small ? 0.8 : 0.9;
+  style.feature_share =
+      feature_share(facts, small ? std::clamp(3 / features, 0.35, 0.5) : std::clamp(24 / features, 0.5, 0.8));
+  style.random_cut_share = small ? 0.75 : facts.rows <= 10'000 ? 0.5 : 0.25;
+  style.level_rules.blind_share = 0.4;
   style.level_rules.few_smoothing_rows = 20;
   style.level_rules.few_cost_per_level = 1.0 / 24;
 }
@@ -120,7 +121,7 @@ BoostingPlan accurate_recipe(const Parameters& parameters, const TableFacts& fac
   if (facts.rows < kFewestRowsToSample) return plan;
   add_randomness(facts, style);
   if (mostly_identifiers(facts)) suit_identifiers(facts, style);
-  plan.l2 = (small ? 3 : 1) * (many_classes ? 0.5 : 1) * facts.typical_weight;
+  plan.l2 = (small ? 3 : large ? 10 : 1) * (many_classes ? 0.5 : 1) * facts.typical_weight;
   if (large) return plan;
   plan.refits = 2;
   // The L2 penalty tames a tiny leaf's step under these losses, but does nothing to a quantile.
@@ -128,23 +129,30 @@ BoostingPlan accurate_recipe(const Parameters& parameters, const TableFacts& fac
   return plan;
 }
 
+// Trees that hardly look before they cut, whose sum is smooth.
+TreeStyle smooth_style(const TableFacts& facts, TreeStyle style) {
+  style.random_cut_share = 1;
+  style.feature_share = feature_share(facts, 0.3);
+  return style;
+}
+
+// Trees that cannot find interactions where there are none. Many rows support a few.
+TreeStyle shallow_style(const TableFacts& facts, TreeStyle style) {
+  const bool stumps = facts.rows <= kMostRowsToSmooth;
+  style.max_leaves = stumps ? 2 : 8;
+  style.learning_rate = stumps ? 0.3 : 0.2;
+  style.random_cut_share = stumps ? 0.9 : 0.5;
+  style.subsample = 0.5;
+  style.feature_share = 1;
+  return style;
+}
+
 // Which style suits a table cannot be told from its shape, and styles that err differently do best together.
 void add_styles(const Parameters& parameters, const TableFacts& facts, std::vector<TreeStyle>& styles) {
-  if (facts.rows > kMostRowsToAverage || mostly_identifiers(facts)) return;
-  const TreeStyle usual = styles[0];
-  if (parameters.max_bins) {
-    TreeStyle& smooth = styles.emplace_back(usual);
-    smooth.random_cut_share = 1;
-    smooth.feature_share = feature_share(facts, 0.3);
-  }
-  if (!sets_tree_size(parameters)) {
-    TreeStyle& additive = styles.emplace_back(usual);
-    additive.max_leaves = 2;
-    additive.learning_rate *= 3;
-    additive.subsample = 0.5;
-    additive.feature_share = 1;
-    additive.random_cut_share = 0.9;
-  }
+  if (mostly_identifiers(facts)) return;
+  if (parameters.max_bins && facts.rows <= kMostRowsToSmooth)
+    styles.push_back(smooth_style(facts, styles[0]));
+  if (!sets_tree_size(parameters)) styles.push_back(shallow_style(facts, styles[0]));
 }
 
 }  // namespace
@@ -184,11 +192,14 @@ std::vector<Part> plan_refits(const BoostingPlan& plan, std::span<const std::siz
                               std::span<const double> weights, std::size_t rounds) {
   // More rows than a trial had, and an average of models, both bear more fitting than the trial found best.
   constexpr double kFurther = 1.25;
+  // A second model evens out the luck of a short one, which matters if it has a large part in the blend.
   constexpr double kLeastWeightToAverage = 0.3;
+  constexpr std::size_t kMostRoundsToAverage = 250;
   std::vector<Part> parts;
   for (std::size_t i = 0; i < weights.size(); ++i) {
     if (weights[i] == 0) continue;
-    const std::size_t copies = weights[i] >= kLeastWeightToAverage ? plan.refits : 1;
+    const bool averaged = weights[i] >= kLeastWeightToAverage && best_rounds[i] <= kMostRoundsToAverage;
+    const std::size_t copies = averaged ? plan.refits : 1;
     Part part{plan.styles[i], weights[i] / static_cast<double>(copies)};
     if (plan.blends) {
       const double strides = static_cast<double>(best_rounds[i]) / static_cast<double>(rounds);

@@ -47,8 +47,8 @@ struct BoostingPlan {
   std::vector<TreeStyle> styles;
   // Whether the trials also set the styles' weights, and the rates at which they are fitted again.
   bool blends = false;
-  // After its trial, so many models of a style are fitted to all rows and averaged. With 0, the trial's model
-  // is kept.
+  // After its trial, up to so many models of a style are fitted to all rows and averaged. With 0, the trial's
+  // model is kept.
   std::uint32_t refits = 1;
 
   bool vector_leaves = false;  // one tree a round for all classes, in place of one for each
