@@ -38,6 +38,13 @@ def test_neither_storage_nor_threads_change_a_model(table, model):
     np.testing.assert_array_equal(sparse, dense)
 
 
+def test_a_dense_table_too_large_for_the_cache_gives_the_same_tree(table):
+    X, y = np.tile(table[0], (5, 1)), np.tile(table[1], 5)
+    model = hb.TreeRegressor(prune="none", min_samples_leaf=20)
+    leaves = [model.fit(rows, y).apply(X) for rows in (X, scipy.sparse.csr_array(X))]
+    np.testing.assert_array_equal(*leaves)
+
+
 @pytest.mark.parametrize(
     "settings", [{}, {"min_weight_fraction_leaf": 0.01}, {"monotonic_cst": dict.fromkeys(range(20), 1)}]
 )
