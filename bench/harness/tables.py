@@ -127,8 +127,8 @@ def generate(
     return Table(everything.take(slice(rows)), everything.take(slice(rows, None)), classes)
 
 
-def generate_sparse(rows: int, columns: int, per_row: int, test_rows: int = 5_000) -> Table:
-    """Two classes of short texts: counts of words, of which a few are common and most are rare."""
+def generate_sparse(rows: int, columns: int, per_row: int, classes: int = 2, test_rows: int = 5_000) -> Table:
+    """Short texts: counts of words, of which a few are common and most are rare."""
     rng = np.random.default_rng([rows, columns, per_row])
     total = rows + test_rows
     frequency = 1 / (np.arange(columns) + 10)
@@ -136,8 +136,8 @@ def generate_sparse(rows: int, columns: int, per_row: int, test_rows: int = 5_00
     texts = np.repeat(np.arange(total, dtype=np.int32), per_row)
     X = sparse.csr_array((np.ones(len(words)), (texts, words)), shape=(total, columns))
     score = X @ (rng.standard_normal(columns) * (rng.random(columns) < 0.3))
-    y = (score + rng.logistic(size=total) > np.median(score)).astype(np.int64)
-    return Table(SparseRows(X[:rows], y[:rows]), SparseRows(X[rows:], y[rows:]), classes=2)
+    y = pd.qcut(score + rng.logistic(size=total), classes, labels=False)
+    return Table(SparseRows(X[:rows], y[:rows]), SparseRows(X[rows:], y[rows:]), classes)
 
 
 GENERATED = {

@@ -59,6 +59,7 @@ KINDS_OF_TABLE = {
     "mostly zeros": made(columns=60, zeros=0.95),
 }
 EXACT_CASES = KINDS_OF_TABLE | {
+    "sparse, 20 classes": partial(generate_sparse, 4_000, 3_000, 30, 20),
     "entropy": fitted_with(made(), criterion="entropy"),
     "entropy, 8 classes": fitted_with(made(classes=8), criterion="entropy"),
     "error rate": fitted_with(made(), criterion="misclassification"),

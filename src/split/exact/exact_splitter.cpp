@@ -79,6 +79,7 @@ void ExactSplitter::divide_in_two(const OpenNode& parent, std::span<OpenNode> ch
   right.place = {middle, left.place.end};
   left.place = {left.place.begin, middle};
   right.heritage = left.heritage;
+  for (Slot* child : {&left, &right}) child->heritage.listing.pass_to(child->place.end - child->place.begin);
   if (settings_.direction(feature) != 0) divide_bounds(settings_.direction(feature), left, right);
   children[0].rows = division.left_rows;
   children[1].rows = parent.rows - division.left_rows;

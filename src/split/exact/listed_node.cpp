@@ -9,11 +9,16 @@ namespace {
 // What a new listing costs, in visits to an entry: for each of its own entries, and once.
 constexpr double kCostPerEntry = 14;
 constexpr double kFixedCost = 400;
+// Each thread may be growing a tree of its own. An entry takes up to 20 bytes.
+constexpr double kMostEntriesOnAllThreads = 12e6;
 
 }  // namespace
 
-ListedNode::ListedNode(const Columns& columns, std::size_t features_per_node, bool always_anew)
-    : columns_(columns), features_per_node_(features_per_node), always_anew_(always_anew) {
+ListedNode::ListedNode(const Columns& columns, const ExactSettings& settings, std::size_t threads)
+    : columns_(columns),
+      features_per_node_(settings.features_per_node),
+      always_anew_(settings.oblique),
+      most_entries_(kMostEntriesOnAllThreads / static_cast<double>(threads)) {
   unlisted_.assign_all(columns.size());
   for (std::uint32_t feature = 0; feature < columns.size(); ++feature) {
     if (columns.is_listed(feature)) unlisted_.remove(feature);
@@ -45,7 +50,7 @@ bool ListedNode::is_worn_out(ListingInUse& in_use, std::size_t rows) const {
   const double varying = std::min(own, static_cast<double>(listing_->column_count()));
   const double share_visited = std::min(1.0, static_cast<double>(features_per_node_) / (varying + 1));
   in_use.wasted += share_visited * (entries - own);
-  return in_use.wasted > kCostPerEntry * own + kFixedCost;
+  return in_use.wasted > kCostPerEntry * own + kFixedCost && own <= std::max(most_entries_, entries / 8);
 }
 
 void ListedNode::spread(const PreparedNode& node) {

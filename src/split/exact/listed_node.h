@@ -4,6 +4,7 @@
 // It lists its own rows anew once passing over those others has cost about as much as that does.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <memory>
 #include <vector>
@@ -11,6 +12,7 @@
 #include "data/listing.h"
 #include "split/exact/columns.h"
 #include "split/exact/prepared_node.h"
+#include "split/exact/settings.h"
 #include "split/live_features.h"
 
 namespace hornbeam {
@@ -20,13 +22,18 @@ struct ListingInUse {
   std::shared_ptr<const Listing> own;  // null for the whole table's
   bool in_block = false;               // whether it calls rows by a block's ids
   double wasted = 0;                   // visits to the entries of other rows
+
+  // A small child that waits for its turn would keep a large listing alive, only to make its own.
+  void pass_to(std::size_t child_rows) {
+    constexpr std::size_t kMostRowsForOne = 32;
+    if (own && own->rows > kMostRowsForOne * child_rows) *this = {.wasted = HUGE_VAL};
+  }
 };
 
 class ListedNode {
  public:
-  // The columns must have a listed table. With `always_anew`, which features stay live follows from the
-  // node's rows alone.
-  ListedNode(const Columns& columns, std::size_t features_per_node, bool always_anew);
+  // The columns must have a listed table.
+  ListedNode(const Columns& columns, const ExactSettings& settings, std::size_t threads);
 
   // Removes from `live` the features that a new listing shows to be constant. `leave` must follow.
   void enter(PreparedNode& node, ListingInUse& in_use, LiveFeatures& live);
@@ -44,7 +51,9 @@ class ListedNode {
 
   const Columns& columns_;
   std::size_t features_per_node_;
+  // Random projections draw from the live features, which must then follow from the node's rows alone.
   bool always_anew_;
+  double most_entries_;  // in a new listing that is not far smaller than the last
   LiveFeatures unlisted_;
   std::size_t unlisted_count_ = 0;
   LiveFeatures present_;

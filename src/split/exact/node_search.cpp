@@ -27,8 +27,7 @@ NodeSearch::NodeSearch(const ExactSettings& settings, Columns& columns, Executor
     waives_charge_ =
         waives_charge_ || (columns[feature].categorical && is_charged(columns[feature].rank_count()));
   if (columns.listed() == nullptr) return;
-  // Random projections draw from the live features.
-  listed_.emplace(columns, settings.features_per_node, settings.oblique);
+  listed_.emplace(columns, settings, executor.threads());
   if (!settings.gain_ratio && settings.directions.empty()) screen_.emplace(columns, executor);
 }
 
