@@ -93,12 +93,14 @@ void interpret_texts(Table& own, std::span<const std::size_t> plain_text, const 
   for (const std::size_t at : plain_text) is_text.at(at) = 1;
   Processes processes(cluster);
   processes.sum(is_text);
+  std::vector<std::size_t> positions;
   for (std::size_t at = 0; at < is_text.size(); ++at) {
     if (is_text[at] == 0) continue;
+    positions.push_back(at);
     Column& column = own.columns[at];
     if (column.kind != ColumnKind::category) column = as_categories(column);
-    column = interpret_text(std::move(column), notices, &processes);
   }
+  interpret_texts(own, positions, notices, &processes);
 }
 
 Model boost_together(const Dataset& own, std::span<const std::uint32_t> row_numbers,
