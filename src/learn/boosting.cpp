@@ -91,8 +91,8 @@ class Procedure {
     std::vector<HeldOut> held_out;
     for (std::size_t style = 0; style < plan_.styles.size(); ++style) {
       Panel panel = trial_panel(style, roles);
-      // A style that needs far longer than the first does not suit the table.
-      const std::size_t most_rounds = style == 0 ? plan_.most_rounds : 2 * trials[0].held_out.values.size();
+      // The other styles take longer strides, so one that needs more of them does not suit the table.
+      const std::size_t most_rounds = style == 0 ? plan_.most_rounds : trials[0].held_out.values.size();
       best_rounds.push_back(trials.emplace_back(run_trial(panel, most_rounds)).rounds);
       if (plan_.blends) held_out.push_back(panel.held_out(best_rounds.back()));
     }

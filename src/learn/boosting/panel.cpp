@@ -1,6 +1,7 @@
 #include "learn/boosting/panel.h"
 
 #include <algorithm>
+#include <mutex>
 
 #include "base/fail.h"
 #include "model/importance.h"
@@ -21,13 +22,21 @@ Panel::Panel(const BoostingProblem& problem, std::vector<Part> parts, std::vecto
 }
 
 void Panel::advance(std::size_t rounds) {
-  const auto advance_one = [&](std::size_t i, std::size_t) {
-    boosters_[i].advance(rounds * parts_[i].steps, i == 0);
+  const std::size_t count = boosters_.size();
+  const auto advance_one = [&](std::size_t i, std::size_t own_rounds) {
+    boosters_[i].advance(own_rounds * parts_[i].steps, i == 0);
   };
   if (side_by_side_) {
-    problem_.executor.for_each(boosters_.size(), advance_one);
+    // The models take turns, or the last of five would leave one of two threads idle.
+    const std::size_t threads = problem_.executor.threads();
+    const std::size_t turns = count > threads ? threads : 1;
+    std::vector<std::mutex> busy(count);
+    problem_.executor.for_each(count * turns, [&](std::size_t task, std::size_t) {
+      const std::scoped_lock lock(busy[task % count]);
+      advance_one(task % count, (rounds + task / count) / turns);
+    });
   } else {
-    for (std::size_t i = 0; i < boosters_.size(); ++i) advance_one(i, 0);
+    for (std::size_t i = 0; i < count; ++i) advance_one(i, rounds);
   }
   rounds_ += rounds;
 }

@@ -132,6 +132,7 @@ BoostingPlan accurate_recipe(const Parameters& parameters, const TableFacts& fac
 // Trees that hardly look before they cut, whose sum is smooth.
 TreeStyle smooth_style(const TableFacts& facts, TreeStyle style) {
   style.random_cut_share = 1;
+  style.learning_rate *= 1.5;
   style.feature_share = feature_share(facts, 0.3);
   return style;
 }
