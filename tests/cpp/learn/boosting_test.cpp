@@ -220,6 +220,7 @@ TEST(Boosting, ResumesFromAJournal) {
 }
 
 void expect_the_same_leaves(const Model& histogram, const Model& exact) {
+  ASSERT_EQ(histogram.trees.size(), exact.trees.size());
   for (std::size_t i = 0; i < exact.trees.size(); ++i) {
     std::vector<double> found = histogram.trees[i].values;
     std::vector<double> expected = exact.trees[i].values;
@@ -243,6 +244,22 @@ TEST(Boosting, WithABinForEachValueFindsTheExactSplitsOnEveryTarget) {
       parameters.max_bins.reset();
       expect_the_same_leaves(histogram, fit_boosting(data, parameters, {}));
     }
+    hwy::SetSupportedTargetsForTest(0);
+  }
+}
+
+TEST(Boosting, GivesVectorLeavesTheSameStepsOnEveryTarget) {
+  const Shape shape{.rows = 300, .classes = 5, .values = 10, .levels = 5, .weighted = true};
+  const Dataset data = make_data(shape);
+  Parameters parameters = settings_for(shape, 1);
+  parameters.n_estimators = {TreeCount::Rule::automatic};
+  parameters.validation_fraction = 0.3;
+  const Model widest = fit_boosting(data, parameters, {});
+  ASSERT_EQ(widest.trees.at(2).width, widest.outputs());
+  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    SCOPED_TRACE(hwy::TargetName(target));
+    hwy::SetSupportedTargetsForTest(target);
+    expect_the_same_leaves(fit_boosting(data, parameters, {}), widest);
     hwy::SetSupportedTargetsForTest(0);
   }
 }
