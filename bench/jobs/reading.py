@@ -31,6 +31,19 @@ def orders() -> Table:
     return replace(table, train=replace(table.train, X=frame))
 
 
+def quoted() -> Table:
+    """Mostly text, which `csv_file` puts in quotes, as R does."""
+    return rounded(generate(200_000, 8, levels=(5, 10, 20, 50, 100, 200)))
+
+
+def keyed() -> Table:
+    """A narrow table whose rows each have a key of their own, which makes as many levels as rows."""
+    table = rounded(generate(200_000, 3))
+    rng = np.random.default_rng(0)
+    frame = table.train.X.assign(x0=[rng.bytes(16).hex() for _ in table.train.y])
+    return replace(table, train=replace(table.train, X=frame))
+
+
 def csv_file(trial: Trial) -> Path:
     """A real table's own file without its gzip, or else the training rows written out."""
     path = trial.folder / "table.csv"
@@ -43,7 +56,8 @@ def csv_file(trial: Trial) -> Path:
         import polars as pl
 
         frame = pl.from_pandas(trial.table.train.X.assign(y=trial.table.train.y))
-        frame.write_csv(path, datetime_format="%Y-%m-%d %H:%M:%S")
+        quotes = "non_numeric" if trial.table.name == "quoted" else "necessary"
+        frame.write_csv(path, datetime_format="%Y-%m-%d %H:%M:%S", quote_style=quotes)
     return path
 
 
@@ -94,6 +108,8 @@ JOBS = [
             "long": lambda: rounded(generate(1_000_000, 10, few_valued=4)),
             "full-precision": partial(generate, 200_000, 12, 0),
             "orders": orders,
+            "quoted": quoted,
+            "keyed": keyed,
         },
     ),
     Job(

@@ -46,6 +46,8 @@ Conventions conventions_of(const Table& table, const Schema& schema, std::span<c
         table.columns[positions[i]].kind == ColumnKind::category)
       written.push_back(i);
   }
+  for (const std::size_t i : written)
+    conventions.year_first_in_training |= schema.features[i].format.date_order == DateOrder::ymd;
   if (written.size() < 2) return conventions;
   for (const std::size_t i : written) {
     const Feature& feature = schema.features[i];

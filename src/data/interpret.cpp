@@ -73,7 +73,7 @@ void follow_training(const Feature& feature, const Survey& survey, const Convent
   };
   const TextFormat& trained = feature.format;
   if (trained.date_order && !notation.date_order && !conventions.given_date_order &&
-      !conventions.dates_unlike_training && survey.leaves_date_order_open()) {
+      !conventions.dates_unlike_training && survey.leaves_open(*trained.date_order)) {
     notation.date_order = trained.date_order;
     notify(fmt::format("the {} first", first_part(*trained.date_order)), "give --date-order");
   }

@@ -79,7 +79,7 @@ std::string Conventions::describe_column(std::string_view name) const {
 
 Survey::Survey(std::span<const std::string> texts, std::span<const std::uint32_t> counts,
                const Conventions& conventions, std::optional<ColumnKind> kind)
-    : given_kind_(kind) {
+    : given_kind_(kind), prefers_year_first_(conventions.year_first_in_training) {
   // Once words fill half the rows nothing can change the verdict, and once they fill the first thousand
   // distinct texts it is not worth asking.
   constexpr std::size_t kEnoughWords = 1000;
@@ -179,14 +179,16 @@ char Survey::decimal() const {
 
 std::optional<DateOrder> Survey::date_order() const {
   const auto [not_dmy, not_mdy, not_ymd] = dates_against_;
+  if (prefers_year_first_ && not_ymd == 0 && not_dmy + not_mdy > 0) return DateOrder::ymd;
   if (not_dmy == 0 && not_mdy > 0) return DateOrder::dmy;
   if (not_mdy == 0 && not_dmy > 0) return DateOrder::mdy;
   if (not_ymd == 0 && not_dmy > 0) return DateOrder::ymd;
   return std::nullopt;
 }
 
-bool Survey::leaves_date_order_open() const {
-  return !ambiguous_date_.empty() && dates_against_[0] == 0 && dates_against_[1] == 0;
+bool Survey::leaves_open(DateOrder order) const {
+  return !ambiguous_date_.empty() && dates_against_[0] == 0 && dates_against_[1] == 0 &&
+         dates_against_[static_cast<std::size_t>(order)] == 0;
 }
 
 TextFormat Survey::format(const Notation& notation) const {

@@ -52,8 +52,9 @@ struct Conventions {
   char seen_decimal = 0;   // in other columns, so it counts where a column has no evidence
   std::optional<DateOrder> given_date_order;
   std::optional<DateOrder> seen_date_order;
-  bool dates_unlike_training = false;  // some column proves an order that it did not have in training
-  std::vector<std::string> missing;    // further texts for a missing value
+  bool dates_unlike_training = false;   // some column proves an order that it did not have in training
+  bool year_first_in_training = false;  // so that 24/03/15 does not prove the day to be first
+  std::vector<std::string> missing;     // further texts for a missing value
 
   // Lets one column's evidence settle what is ambiguous in others.
   void learn_from(const Survey& survey, ColumnKind kind);
@@ -90,8 +91,8 @@ class Survey {
   // An error if a cell is still ambiguous in that notation.
   void require_settled(const Notation& notation, const Conventions& conventions, std::string_view name) const;
   const std::string& ambiguous_number() const { return ambiguous_number_; }
-  // Some date can be read in two ways, and no other speaks for either.
-  bool leaves_date_order_open() const;
+  // Some date can be read in two ways, no other speaks for either, and all fit `order`.
+  bool leaves_open(DateOrder order) const;
   // What is worth remembering of the notation in which the column is read.
   TextFormat format(const Notation& notation) const;
 
@@ -107,6 +108,7 @@ class Survey {
   Tally numbers() const;
 
   std::optional<ColumnKind> given_kind_;
+  bool prefers_year_first_;
   std::size_t rows_ = 0;             // that are not missing
   bool has_possible_level_ = false;  // such as "None", among those that are
   std::map<std::string, Tally> numbers_by_unit_;

@@ -64,6 +64,15 @@ def test_ambiguous_dates_are_read_in_the_order_of_training(run, tmp_path):
             assert model.predict(table[["x"]][:2]).tolist() == [3, 4]
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_a_year_that_came_first_is_not_taken_for_a_day(run, tmp_path):
+    model = train(run, tmp_path, "x,y\n24/03/15,3\n24/04/15,4\n", "--date-order", "ymd")
+    assert predictions(run, "x\n24/04/15\n") == ["4"]
+    assert model.predict(pd.DataFrame({"x": ["24/04/15"]})).tolist() == [4]
+    assert predictions(run, "x\n15/04/2024\n") == ["4"]
+    assert "--date-order" in run("predict", "m.hb", "-", input="x\n03/04/2024\n", status=1).stderr
+
+
 def test_a_model_that_saw_no_order_guesses_none(run, tmp_path):
     model = train(run, tmp_path, "x,y\n2024-03-04,3\n2024-04-03,4\n", "--date-order", "dmy")
     assert "--date-order" in run("predict", "m.hb", "-", input="x\n03/04/2024\n", status=1).stderr

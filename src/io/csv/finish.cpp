@@ -169,7 +169,11 @@ Request Wanted::request() const {
 void plan_columns(Reader& reader, std::span<const Wanted> wanted, std::optional<std::size_t> witness) {
   std::vector<Request> requests;
   requests.reserve(wanted.size());
-  for (const Wanted& column : wanted) requests.push_back(column.request());
+  for (const Wanted& column : wanted) {
+    requests.push_back(column.request());
+    if (column.feature != nullptr && column.feature->format.date_order == DateOrder::ymd)
+      reader.conventions().year_first_in_training = true;
+  }
   if (witness) requests.push_back({*witness, std::nullopt});
   reader.plan(requests);
 }
