@@ -33,12 +33,14 @@ def orders() -> Table:
 
 def quoted() -> Table:
     """Mostly text, which `csv_file` puts in quotes, as R does."""
-    return rounded(generate(200_000, 8, levels=(5, 10, 20, 50, 100, 200)))
+    table = rounded(generate(200_000, 8, levels=(5, 10, 20, 50, 100, 200)))
+    table.train.X.attrs["quoted"] = True
+    return table
 
 
 def keyed() -> Table:
     """A narrow table whose rows each have a key of their own, which makes as many levels as rows."""
-    table = rounded(generate(200_000, 3))
+    table = rounded(generate(200_000, 6))
     rng = np.random.default_rng(0)
     frame = table.train.X.assign(x0=[rng.bytes(16).hex() for _ in table.train.y])
     return replace(table, train=replace(table.train, X=frame))
@@ -56,7 +58,7 @@ def csv_file(trial: Trial) -> Path:
         import polars as pl
 
         frame = pl.from_pandas(trial.table.train.X.assign(y=trial.table.train.y))
-        quotes = "non_numeric" if trial.table.name == "quoted" else "necessary"
+        quotes = "non_numeric" if trial.table.train.X.attrs.get("quoted") else "necessary"
         frame.write_csv(path, datetime_format="%Y-%m-%d %H:%M:%S", quote_style=quotes)
     return path
 

@@ -169,8 +169,9 @@ std::int32_t Dictionary::add(std::size_t slot, Key key) {
 }
 
 void Dictionary::grow() {
+  const std::size_t leap = slots_.size() < kCachedSlots / 2 ? 4 * slots_.size() : 0;  // to rehash less often
   slots_ = std::vector<std::int32_t>();
-  slots_.assign(std::bit_ceil(slots_for(keys_.size())), kNone);
+  slots_.assign(std::max(leap, std::bit_ceil(slots_for(keys_.size()))), kNone);
   const std::size_t last = slots_.size() - 1;
   for (std::size_t code = 0; code < keys_.size(); ++code) {
     std::size_t at = home(keys_[code]);

@@ -29,11 +29,13 @@ void Chunker::fill(std::string& text, std::size_t size) {
 }
 
 std::string_view Chunker::head() {
-  constexpr std::ptrdiff_t kHeadLines = 16;
+  constexpr std::size_t kHeadLines = 16;
   for (std::size_t size = kHeadBytes;; size *= 4) {
     fill(pending_, size);
     if (ended_) return pending_;
-    const auto lines = std::ranges::count_if(pending_, [](char c) { return c == '\n' || c == '\r'; });
+    std::size_t lines = 0;
+    for (std::size_t at = 0; at < pending_.size() && lines < kHeadLines; ++at)
+      lines += pending_[at] == '\n' || pending_[at] == '\r' ? 1 : 0;
     if (lines < kHeadLines && size < kMaxRecordBytes) continue;
     return lines == 0 ? pending_ : std::string_view(pending_).substr(0, pending_.find_last_of("\r\n") + 1);
   }

@@ -18,22 +18,24 @@ namespace {
 constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
 
 template <class T>
-void grow_buffer(Buffer<T>& buffer, std::size_t used, std::size_t capacity) {
-  Buffer<T> larger(capacity);
-  std::copy_n(buffer.data(), used, larger.data());
-  buffer = std::move(larger);
+void grow_cells(CellArray<T>& cells, std::size_t used, std::size_t capacity) {
+  CellArray<T> larger(capacity);
+  std::copy_n(cells.data(), used, larger.data());
+  cells = std::move(larger);
 }
 
 // Turns the lanes' codes into one set, in order of first appearance, and counts the texts' rows.
 class Renumbering {
  public:
-  explicit Renumbering(std::span<Dictionary* const> dictionaries) : ids_(dictionaries.size()) {
+  // `as_they_stand` says that the texts are not yet bare.
+  Renumbering(std::span<Dictionary* const> dictionaries, bool as_they_stand) : ids_(dictionaries.size()) {
     Dictionary& all = *dictionaries.front();
     ids_.front().resize(all.size());
     std::iota(ids_.front().begin(), ids_.front().end(), 0);
     for (std::size_t lane = 1; lane < ids_.size(); ++lane)
       ids_[lane] = all.absorb(std::exchange(*dictionaries[lane], {}));
     texts_ = all.take_texts();
+    if (as_they_stand) make_bare();
     tallies_.resize(texts_.size());
   }
 
@@ -42,7 +44,9 @@ class Renumbering {
     Tally* tallies = tallies_.data();
     for (std::int32_t& code : codes) {
       if (code < 0) continue;
-      Tally& tally = tallies[ids[code]];
+      code = ids[code];
+      if (code < 0) continue;
+      Tally& tally = tallies[code];
       if (tally.rows++ == 0) [[unlikely]]
         tally.code = next_code_++;
       code = tally.code;
@@ -63,6 +67,20 @@ class Renumbering {
     std::int32_t code = 0;
     std::uint32_t rows = 0;
   };
+
+  void make_bare() {
+    const auto is_bare = [](const std::string& text) { return bare_text(text).size() == text.size(); };
+    if (std::ranges::all_of(texts_, is_bare)) return;
+    Dictionary bare;
+    std::vector<std::int32_t> bare_ids(texts_.size());
+    std::ranges::transform(texts_, bare_ids.begin(), [&](const std::string& text) {
+      return bare_text(text).empty() ? kMissingCode : bare.code_of(bare_text(text));
+    });
+    texts_ = bare.take_texts();
+    for (std::vector<std::int32_t>& ids : ids_) {
+      for (std::int32_t& id : ids) id = bare_ids[static_cast<std::size_t>(id)];
+    }
+  }
 
   std::vector<std::vector<std::int32_t>> ids_;  // by lane and the lane's code
   std::vector<std::string> texts_;              // by id, as are the tallies
@@ -113,19 +131,27 @@ void ColumnBuilder::adopt(const Notation& notation) {
 
 void ColumnBuilder::grow(std::size_t used, std::size_t capacity) {
   if (column_.has_values()) {
-    grow_buffer(column_.values, used, capacity);
+    grow_cells(column_.values, used, capacity);
   } else {
-    grow_buffer(column_.codes, used, capacity);
+    grow_cells(column_.codes, used, capacity);
+  }
+}
+
+void ColumnBuilder::expect(std::size_t begin, std::size_t end) const {
+  if (column_.has_values()) {
+    column_.values.expect(begin, end);
+  } else {
+    column_.codes.expect(begin, end);
   }
 }
 
 void ColumnBuilder::fill(std::size_t lane_index, const Chunk& chunk, std::span<const Record> records,
                          std::size_t first_row) {
   Lane& lane = lanes_[lane_index];
+  if (!column_.has_values()) return fill_codes(lane, chunk, records, first_row);
   Tile tile{chunk, first_row, records.size()};
   const Field* fields = chunk.fields.data() + position_;
   for (std::size_t i = 0; i < records.size(); ++i) tile.fields[i] = fields[records[i].first_field];
-  if (!column_.has_values()) return fill_codes(lane, tile);
   if (column_.notation.kind == ColumnKind::number && column_.notation.unit != "%") {
     fill_numbers(lane, tile);
   } else {
@@ -135,11 +161,14 @@ void ColumnBuilder::fill(std::size_t lane_index, const Chunk& chunk, std::span<c
     lane.empty_cells += blank_out(missing_values_, column_.values.span().subspan(first_row, records.size()));
 }
 
-void ColumnBuilder::fill_codes(Lane& lane, const Tile& tile) {
+// Cells are taken as they stand. It is cheaper to make the distinct texts bare at the end.
+void ColumnBuilder::fill_codes(Lane& lane, const Chunk& chunk, std::span<const Record> records,
+                               std::size_t first_row) {
   static_assert(Chunk::kPadding >= Dictionary::kPaddedBytes && kMissingCode == Dictionary::kNone);
+  const Field* fields = chunk.fields.data() + position_;
   std::array<std::string_view, kTileRows> texts;
-  for (std::size_t i = 0; i < tile.rows; ++i) texts[i] = bare_text(tile.cell(i));
-  lane.dictionary.codes_of_padded(std::span(texts).first(tile.rows), column_.codes.data() + tile.first_row);
+  for (std::size_t i = 0; i < records.size(); ++i) texts[i] = chunk.view(fields[records[i].first_field]);
+  lane.dictionary.codes_of_padded(std::span(texts).first(records.size()), column_.codes.data() + first_row);
 }
 
 // With the decimal mark still open, the likelier one is tried. The cells that bear it out are counted, and
@@ -197,7 +226,7 @@ RawColumn ColumnBuilder::take(std::span<const Stretch> stretches) {
   std::vector<Dictionary*> dictionaries;
   dictionaries.reserve(lanes_.size());
   for (Lane& lane : lanes_) dictionaries.push_back(&lane.dictionary);
-  Renumbering renumbering(dictionaries);
+  Renumbering renumbering(dictionaries, !column.has_values());
   std::vector<std::size_t> next_odd(lanes_.size());
   for (const auto [lane, rows] : stretches) {
     if (!column.has_values()) renumbering.renumber(lane, column.codes.span().subspan(column.rows, rows));

@@ -32,6 +32,7 @@ class ColumnBuilder {
   std::size_t position() const { return position_; }
   // Keeps the first `used` rows. No lane may be filling meanwhile.
   void grow(std::size_t used, std::size_t capacity);
+  void expect(std::size_t begin, std::size_t end) const;  // rows that are about to be filled
   // Takes from one to `kTileRows` records.
   void fill(std::size_t lane, const Chunk& chunk, std::span<const Record> records, std::size_t first_row);
   // The cells since the last call.
@@ -54,7 +55,7 @@ class ColumnBuilder {
     std::vector<Doubts> doubts;
   };
 
-  void fill_codes(Lane& lane, const Tile& tile);
+  void fill_codes(Lane& lane, const Chunk& chunk, std::span<const Record> records, std::size_t first_row);
   void fill_numbers(Lane& lane, Tile& tile);
   void fill_others(Lane& lane, const Tile& tile);  // dates and percentages
   double read_value(Lane& lane, std::string_view text, std::size_t row) const;

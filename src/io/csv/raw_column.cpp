@@ -15,8 +15,8 @@ namespace hornbeam::csv {
 namespace {
 
 template <class T>
-Column make_column(std::string name, ColumnKind kind, std::size_t rows, Buffer<T>& cells) {
-  auto owned = std::make_shared<const Buffer<T>>(std::exchange(cells, {}));
+Column make_column(std::string name, ColumnKind kind, std::size_t rows, CellArray<T>& cells) {
+  auto owned = std::make_shared<const CellArray<T>>(std::exchange(cells, {}));
   return {std::move(name), kind, rows, Strided<T>{owned->data()}, {}, owned};
 }
 
@@ -44,7 +44,7 @@ double RawColumn::as_thousands(std::size_t row) const {
 
 Column RawColumn::to_values(std::string name, ColumnKind kind, std::span<const double> value_of_text) {
   if (!has_values()) {
-    values = Buffer<double>(rows);
+    values = CellArray<double>(rows);
     for (std::size_t row = 0; row < rows; ++row)
       values[row] = codes[row] < 0 ? std::numeric_limits<double>::quiet_NaN() : value_of_text[codes[row]];
     codes = {};
@@ -68,7 +68,7 @@ void RawColumn::make_all_texts() {
   if (!has_values()) return;
   const Column spelled = as_categories(make_column("", notation.kind, rows, values));
   const Strided<std::int32_t> spelled_codes = codes_of(spelled);
-  codes = Buffer<std::int32_t>(rows);
+  codes = CellArray<std::int32_t>(rows);
   for (std::size_t row = 0; row < rows; ++row)
     codes[row] =
         spelled_codes[row] < 0 ? kMissingCode : spelled_codes[row] + static_cast<std::int32_t>(texts.size());

@@ -10,9 +10,9 @@
 #include <string>
 #include <vector>
 
-#include "base/buffer.h"
 #include "data/survey.h"
 #include "hornbeam/table.h"
+#include "io/csv/cell_array.h"
 
 namespace hornbeam::csv {
 
@@ -33,9 +33,9 @@ struct OddCell {
 struct RawColumn {
   Notation notation;  // of the cells that were parsed
   std::size_t rows = 0;
-  Buffer<double> values;  // with `odd_cells`, or else `codes`
+  CellArray<double> values;  // with `odd_cells`, or else `codes`
   std::vector<OddCell> odd_cells;
-  Buffer<std::int32_t> codes;
+  CellArray<std::int32_t> codes;
   std::vector<std::string> texts;     // in order of their first rows
   std::vector<std::uint32_t> counts;  // each text's rows
   std::size_t parsed_rows = 0;        // that have a value, and no text

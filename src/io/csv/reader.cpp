@@ -46,6 +46,7 @@ std::size_t expected_rows(std::size_t rows, double share_done) {
 
 // A tile's text stays in the first-level cache from column to column.
 void fill(std::span<ColumnBuilder> builders, std::size_t lane, const Chunk& chunk, std::size_t first_row) {
+  for (const ColumnBuilder& builder : builders) builder.expect(first_row, first_row + chunk.records.size());
   for (std::size_t begin = 0; begin < chunk.records.size(); begin += kTileRows) {
     const auto tile =
         std::span(chunk.records).subspan(begin, std::min(kTileRows, chunk.records.size() - begin));

@@ -143,13 +143,15 @@ ShortNumbers read_short(const char* text, std::span<const Field> fields, char ma
   const std::size_t rows = fields.size();
   std::uint32_t longest = 0;
   std::uint32_t shortest = UINT32_MAX;
+  std::uint32_t too_long = 0;
   for (const Field field : fields) {
+    too_long += field.size > 16 ? 1 : 0;
     longest = std::max(longest, field.size);
     shortest = std::min(shortest, field.size);
   }
-  if (shortest > 16) return {};
-  for (std::size_t row = 0; row < rows; row += 8)
-    hwy::Prefetch(out + row);  // arrives while cells are gathered
+  if (shortest > 8 && too_long * std::size_t{4} > rows * 3) return {};
+  // These lines arrive while the cells are gathered.
+  for (std::size_t row = 0; row < rows; row += 8) hwy::Prefetch(out + row);
   Cells cells;
   for (std::size_t row = 0; row < rows; ++row) {
     cells.fields[row] = std::bit_cast<std::uint64_t>(fields[row]);

@@ -21,7 +21,8 @@ struct ShortNumbers {
   std::uint64_t empty = 0;
 };
 
-// Reads from one to `kTileRows` fields of a chunk's text, and writes NaN for the empty ones.
+// Reads from one to `kTileRows` fields of a chunk's text, and writes NaN for the empty ones. Where most are
+// too long it may read none, unless one could be empty or doubtful.
 ShortNumbers read_short_numbers(const char* text, std::span<const Field> fields, char mark, double* out);
 
 }  // namespace hornbeam::csv

@@ -152,6 +152,7 @@ TEST_F(CsvReading, AColumnThatIsNotUsedCannotStopTheReading) {
 
 TEST_F(CsvReading, KnowsMissingFromLevels) {
   EXPECT_EQ(read("a,b,c\nNA,NA,None\n1,oak,oak\n#N/A,?,null\n"), "a=_|1|_ b=_|'oak'|_ c='None'|'oak'|_");
+  EXPECT_EQ(read("a,b\n oak,1\n  ,2\n=\"oak\",3\noak\u00a0,4\n"), "a='oak'|_|'oak'|'oak' b=1|2|3|4");
   EXPECT_EQ(read("region,y\nEU,1\nNA,2\n"), "region='EU'|'NA' y=1|2");
   options = {.missing = {"-999"}, .categorical = {"b,c"}};
   EXPECT_EQ(read("a,b,c\n-999,NA,007\n1,oak,NA\n"), "a=_|1 b='NA'|'oak' c='007'|_");
