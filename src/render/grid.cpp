@@ -6,6 +6,20 @@
 #include "hornbeam/text.h"
 
 namespace hornbeam {
+namespace {
+
+// A tree's text is mostly ASCII and box drawing, whose widths need no look-up.
+std::size_t cell_width(std::string_view text) {
+  std::size_t width = 0;
+  for (; !text.empty(); ++width) {
+    const bool draws_a_box = text.size() >= 3 && text.starts_with("\xE2\x94");
+    if (!draws_a_box && (text.front() < ' ' || text.front() > '~')) break;
+    text.remove_prefix(draws_a_box ? 3 : 1);
+  }
+  return width + display_width(text);
+}
+
+}  // namespace
 
 std::string Grid::to_text(std::size_t indent) const {
   constexpr std::size_t kWidestColumn = 100;
@@ -17,7 +31,7 @@ std::string Grid::to_text(std::size_t indent) const {
   std::vector<std::size_t> cell_widths;  // in the order of printing
   const auto measure = [&](const std::vector<std::string>& row) {
     for (std::size_t i = 0; i < row.size(); ++i) {
-      const std::size_t width = cell_widths.emplace_back(display_width(row[i]));
+      const std::size_t width = cell_widths.emplace_back(cell_width(row[i]));
       if (width <= kWidestColumn) widths[i] = std::max(widths[i], width);
     }
   };
@@ -25,12 +39,12 @@ std::string Grid::to_text(std::size_t indent) const {
   std::ranges::for_each(rows, measure);
 
   std::string text;
-  auto cell_width = cell_widths.begin();
+  auto next_width = cell_widths.begin();
   const auto print = [&](const std::vector<std::string>& row) {
     const std::size_t start = text.size();
     text.append(indent, ' ');
     for (std::size_t i = 0; i < row.size(); ++i) {
-      const std::size_t padding = widths[i] - std::min(widths[i], *cell_width++);
+      const std::size_t padding = widths[i] - std::min(widths[i], *next_width++);
       const std::size_t before = headings[i].align == Align::right ? padding : 0;
       text.append(before, ' ').append(row[i]).append(padding - before + 2, ' ');
     }
