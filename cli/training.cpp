@@ -127,6 +127,7 @@ TaskChoice choose_task(const Column& target, std::optional<Task> stated, std::op
   if (target.kind == ColumnKind::category)
     return {guess, ", as it holds " + counted(target.levels.size(), "label")};
   if (implied && implied != guess) return {*implied, ", as the settings imply"};
+  if (guess == Task::regression && target.kind == ColumnKind::date) return {guess, ", as it holds dates"};
   if (guess == Task::regression) return {guess, ", as it holds numbers (--task overrides this)"};
   return {guess, ", as it holds only a few whole numbers (--task overrides this)"};
 }

@@ -94,6 +94,11 @@ def test_first_lines_say_what_was_read_and_assumed(run, loans):
     assert "not saved" in done.stderr
 
 
+def test_a_target_of_dates_is_called_so(run):
+    text = "x,y\n" + "".join(f"{day},2024-03-{day}\n" for day in range(10, 30))
+    assert "regression, as it holds dates" in run("tree", "-", "--target", "y", input=text).stdout
+
+
 def test_rows_without_a_target_are_counted_and_left_out(run):
     done = run("tree", "-", "--target", "y", "--prune", "none", "--json", input="x,y\n1,20.5\n2,\n3,40\n")
     report = json.loads(done.stdout)
