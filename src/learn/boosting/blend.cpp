@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <utility>
 
 #include "base/wide_sum.h"
 #include "learn/boosting/row_passes.h"
