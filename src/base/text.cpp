@@ -70,7 +70,7 @@ bool is_wide_space(std::string_view bytes) {
 std::size_t leading_space(std::string_view text) {
   if (text.empty()) return 0;
   if (static_cast<signed char>(text.front()) >= 0) return is_narrow_space(text.front()) ? 1 : 0;
-  if (text.size() >= 3 && is_wide_space({text.data(), 3})) return 3;
+  if (text.size() >= 3 && is_wide_space(text.substr(0, 3))) return 3;
   return text.size() >= 2 && text[0] == '\xc2' && text[1] == '\xa0' ? 2 : 0;
 }
 

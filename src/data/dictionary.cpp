@@ -78,9 +78,10 @@ std::int32_t Dictionary::code_of_long(std::uint64_t hash, Text&& text) {
 Dictionary::Key Dictionary::key_of(std::string_view text) {
   const std::size_t size = text.size();
   if (size > kShort) return {std::hash<std::string_view>()(text), kLong};
-  if (size <= 8) return {load_exactly(text.data(), size), size << kSizeShift};
-  const std::uint64_t rest = load<std::uint64_t>(text.data() + size - 8) >> 8 * (16 - size);
-  return {load<std::uint64_t>(text.data()), rest | size << kSizeShift};
+  const char* bytes = text.data();
+  if (size <= 8) return {load_exactly(bytes, size), size << kSizeShift};
+  const std::uint64_t rest = load<std::uint64_t>(bytes + size - 8) >> 8 * (16 - size);
+  return {load<std::uint64_t>(bytes), rest | size << kSizeShift};
 }
 
 std::size_t Dictionary::home(Key key) const {

@@ -70,6 +70,7 @@ TEST(CsvKernels, ShortNumbersAreReadAndNothingElse) {
                       ",1\n";
       chunk.split({});
       std::vector<Field> fields;
+      fields.reserve(rows);
       for (const Record& record : chunk.records) fields.push_back(chunk.fields_of(record).front());
       std::vector<double> values(rows);
       const ShortNumbers found = read_short_numbers(chunk.text.data(), fields, '.', values.data());
