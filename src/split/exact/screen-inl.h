@@ -6,7 +6,7 @@
 //
 // Squared error and Gini have gains of the form D² / (w (W − w)). Inside a bucket D moves from D0 to D1 by
 // steps whose sizes add up to some A, so |D| <= (|D0 + D1| + A) / 2; and the denominator, being concave, is
-// least at one end.
+// least at one end. So has the Newton score, with its penalty added to the weight on either side.
 #if defined(HORNBEAM_SPLIT_EXACT_SCREEN_INL_H_) == defined(HWY_TARGET_TOGGLE)
 #ifdef HORNBEAM_SPLIT_EXACT_SCREEN_INL_H_
 #undef HORNBEAM_SPLIT_EXACT_SCREEN_INL_H_
@@ -48,12 +48,14 @@ struct BucketEnds {
   CutGains before;
   CutGains after;
   Reals deviation_bound;
+  double added_balance = 0;
 };
 
-// The values are centred, so D is the sum itself but for rounding. `falls` has the negative tallies alone.
+// The ends' sums stand in place of their gains, and the sum of the sizes of the tallies between them in place
+// of the bound. `falls` has the negative tallies alone.
 template <bool kWeighted>
-HWY_INLINE BucketEnds sum_ends(const Tallies& node, const LeftSums& before, const LeftSums& after,
-                               const std::int64_t* falls) {
+HWY_INLINE BucketEnds plain_ends(const Tallies& node, const LeftSums& before, const LeftSums& after,
+                                 const std::int64_t* falls) {
   const auto totals = [&node](const LeftSums& sums) HWY_ATTR -> CutGains {
     const Reals rows = low_field(node, sums(0));
     return {rows, kWeighted ? to_reals(sums(1)) : rows, high_field(node, sums(0))};
@@ -61,10 +63,31 @@ HWY_INLINE BucketEnds sum_ends(const Tallies& node, const LeftSums& before, cons
   const CutGains start = totals(before);
   const CutGains end = totals(after);
   const Reals fall = high_field(node, hn::LoadU(kWord, falls));
-  const Reals steps = hn::Sub(hn::Sub(end.gain, start.gain), hn::Add(fall, fall));
+  return {start, end, hn::Sub(hn::Sub(end.gain, start.gain), hn::Add(fall, fall))};
+}
+
+// The values are centred, so D is the sum itself but for rounding.
+HWY_INLINE BucketEnds sum_ends(const Tallies& node, BucketEnds ends) {
+  const Reals both = hn::Abs(hn::Add(ends.before.gain, ends.after.gain));
+  const Reals reach = hn::Add(hn::Add(both, ends.deviation_bound), hn::Set(kReal, 2 * std::abs(node.sum)));
+  ends.deviation_bound = hn::Mul(reach, reach);
+  return ends;
+}
+
+// As in newton-inl.h, D is the sum less (w + penalty) × the node's step, so each row's weight moves it too.
+HWY_INLINE BucketEnds newton_ends(const Tallies& node, BucketEnds ends) {
+  const double l2 = node.newton.l2 / node.weight_unit;
+  const double total = node.weight + 2 * l2;
+  const double step = node.sum / total;
+  const Reals both =
+      hn::Add(hn::Add(ends.before.left_weight, ends.after.left_weight), hn::Set(kReal, 2 * l2));
+  const Reals inside = hn::Sub(ends.after.left_weight, ends.before.left_weight);
+  const Reals steps = hn::MulAdd(inside, hn::Set(kReal, std::abs(step)), ends.deviation_bound);
   const Reals reach =
-      hn::Add(hn::Add(hn::Abs(hn::Add(start.gain, end.gain)), steps), hn::Set(kReal, 2 * std::abs(node.sum)));
-  return {start, end, hn::Mul(reach, reach)};
+      hn::Add(hn::Abs(deviation(hn::Add(ends.before.gain, ends.after.gain), both, step)), steps);
+  const double unit = total * (node.sum_unit / node.weight_unit * node.sum_unit);
+  return {ends.before, ends.after, hn::Mul(hn::Mul(reach, reach), hn::Set(kReal, unit)),
+          l2 * (node.weight + l2)};
 }
 
 // A row of the class moves its D up by 1 − p for each unit of weight, and any other row moves it down by p.
@@ -89,13 +112,26 @@ HWY_INLINE BucketEnds class_ends(const Tallies& node, const LeftSums& before, co
   return ends;
 }
 
+// Of buckets i + 1, i + 2, ...
+template <bool kWeighted>
+HWY_INLINE BucketEnds bucket_ends(const Tallies& node, const Groups& groups, std::size_t i,
+                                  bool missing_left) {
+  const LeftSums before(groups, i, missing_left);
+  const LeftSums after(groups, i + 1, missing_left);
+  if (node.score == Score::gini) return class_ends<kWeighted>(node, before, after);
+  const BucketEnds ends =
+      plain_ends<kWeighted>(node, before, after, groups.sums + node.planes * groups.stride + i + 1);
+  return kWeighted && node.score == Score::newton ? newton_ends(node, ends) : sum_ends(node, ends);
+}
+
 // The bound on the gain in each bucket, or -1 where it is empty or has no cut that leaves enough rows.
 template <bool kWeighted>
 HWY_INLINE Reals gain_bound(const Tallies& node, const BucketEnds& ends, double least_rows) {
   const Reals fewest = hn::Max(hn::Add(ends.before.left_rows, hn::Set(kReal, 1)), hn::Set(kReal, least_rows));
   const Reals most = hn::Min(ends.after.left_rows, hn::Set(kReal, node.rows - least_rows));
-  const Reals least_balance = hn::Min(balance(node, kWeighted ? ends.before.left_weight : fewest),
-                                      balance(node, kWeighted ? ends.after.left_weight : most));
+  Reals least_balance = hn::Min(balance(node, kWeighted ? ends.before.left_weight : fewest),
+                                balance(node, kWeighted ? ends.after.left_weight : most));
+  if constexpr (kWeighted) least_balance = hn::Add(least_balance, hn::Set(kReal, ends.added_balance));
   const Reals bound =
       hn::Div(ends.deviation_bound, hn::Max(hn::Mul(least_balance, hn::Set(kReal, 4)), hn::Set(kReal, 1)));
   return hn::IfThenElse(hn::Le(fewest, most), bound, hn::Set(kReal, -1));
@@ -104,6 +140,7 @@ HWY_INLINE Reals gain_bound(const Tallies& node, const BucketEnds& ends, double 
 class Screen {
  public:
   static bool applies_to(const Tallies& node) {
+    if (node.score == Score::newton) return !node.newton.bounds.binds();
     return node.score == Score::squared_error || node.score == Score::gini;
   }
 
@@ -170,12 +207,7 @@ class Screen {
     Reals highest = hn::Set(kReal, -1);
     for (int side = 0; side <= static_cast<int>(groups.missing.words != nullptr); ++side) {
       for (std::size_t i = 0; i < size; i += kWordLanes) {
-        const LeftSums before(groups, i, side == 1);
-        const LeftSums after(groups, i + 1, side == 1);
-        const BucketEnds ends =
-            node.score == Score::gini
-                ? class_ends<kWeighted>(node, before, after)
-                : sum_ends<kWeighted>(node, before, after, groups.sums + node.planes * groups.stride + i + 1);
+        const BucketEnds ends = bucket_ends<kWeighted>(node, groups, i, side == 1);
         Reals bound =
             hn::IfThenElse(hn::FirstN(kReal, size - i), gain_bound<kWeighted>(node, ends, bar.minimums.rows),
                            hn::Set(kReal, -1));
