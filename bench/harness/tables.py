@@ -45,12 +45,12 @@ class Rows:
 class SparseRows:
     """Stands in for `Rows` in the jobs that ask for nothing more than this."""
 
-    X: sparse.csr_array
+    X: sparse.csr_matrix
     y: np.ndarray
     weight = exposure = None
     categories = ()
 
-    def matrix(self) -> sparse.csr_array:
+    def matrix(self) -> sparse.csr_matrix:
         return self.X
 
     native = matrix
@@ -134,7 +134,7 @@ def generate_sparse(rows: int, columns: int, per_row: int, classes: int = 2, tes
     frequency = 1 / (np.arange(columns) + 10)
     words = rng.choice(columns, total * per_row, p=frequency / frequency.sum()).astype(np.int32)
     texts = np.repeat(np.arange(total, dtype=np.int32), per_row)
-    X = sparse.csr_array((np.ones(len(words)), (texts, words)), shape=(total, columns))
+    X = sparse.csr_matrix((np.ones(len(words)), (texts, words)), shape=(total, columns))
     score = X @ (rng.standard_normal(columns) * (rng.random(columns) < 0.3))
     y = pd.qcut(score + rng.logistic(size=total), classes, labels=False)
     return Table(SparseRows(X[:rows], y[:rows]), SparseRows(X[rows:], y[rows:]), classes)

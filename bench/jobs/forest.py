@@ -65,7 +65,7 @@ def scikit_learn(trial: Trial, **settings) -> None:
     trial.figure(FILE_SIZE, len(pickle.dumps(model)) / 1e6)
 
 
-def onedal(trial: Trial) -> None:
+def onedal(trial: Trial, **settings) -> None:
     from sklearnex.ensemble import RandomForestClassifier, RandomForestRegressor
 
     if trial.table.train.weight is not None:
@@ -74,7 +74,7 @@ def onedal(trial: Trial) -> None:
     X, X_test = trial.table.train.matrix(), trial.table.test.matrix()
     medians = np.nanmedian(X, axis=0)
     X, X_test = (np.where(np.isnan(cells), medians, cells) for cells in (X, X_test))
-    model = fit_and_score(trial, RandomForestClassifier, RandomForestRegressor, X, X_test)
+    model = fit_and_score(trial, RandomForestClassifier, RandomForestRegressor, X, X_test, **settings)
     if not hasattr(model, "_onedal_estimator"):
         trial.skip("it handed the work to scikit-learn")
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from scipy.sparse import issparse
 
 from harness import Job, Rows, Table, Trial, generate, generate_sparse, only_generated
 
@@ -128,16 +129,9 @@ def scikit_learn_forest(trial: Trial) -> None:
 
 
 def onedal_forest(trial: Trial) -> None:
-    if "criterion" in trial.table.settings or not hasattr(trial.table.train.X, "columns"):
+    if "criterion" in trial.table.settings or issparse(trial.table.train.X):
         trial.skip("it has one criterion, and takes no sparse table")
-    if trial.table.train.weight is not None:
-        trial.skip("it does not bootstrap weighted rows")
-    from sklearnex.ensemble import RandomForestClassifier, RandomForestRegressor
-
-    # Given a missing value, it would hand the work to scikit-learn.
-    X, X_test = (np.nan_to_num(rows.matrix()) for rows in (trial.table.train, trial.table.test))
-    settings = {"n_estimators": TREES} | trial.table.settings
-    forest.fit_and_score(trial, RandomForestClassifier, RandomForestRegressor, X, X_test, **settings)
+    forest.onedal(trial, n_estimators=TREES, **trial.table.settings)
 
 
 def hornbeam_boosting(trial: Trial) -> None:
@@ -196,7 +190,8 @@ JOBS = [
     ),
     job(
         "forest",
-        f"A forest of {TREES} such trees.",
+        f"A forest of {TREES} trees, with the features a split of the job `forest`. The peers get "
+        "categories as codes, and Gini in place of the error rate; oneDAL gets medians for missing values.",
         hornbeam_forest,
         {"oneDAL": onedal_forest, "scikit-learn": scikit_learn_forest},
         FOREST_CASES,
