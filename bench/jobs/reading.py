@@ -71,13 +71,14 @@ def hornbeam(trial: Trial, file=csv_file) -> None:
     trial.time(lambda: _core.read_csv(path, (trial.threads, False)))
 
 
-def pyarrow(trial: Trial, file=csv_file) -> None:
+def pyarrow(trial: Trial, file=csv_file, **conversion) -> None:
     import pyarrow as pa
     from pyarrow import csv
 
     pa.set_cpu_count(trial.threads)
     path = file(trial)
-    table = trial.time(lambda: csv.read_csv(path))
+    options = csv.ConvertOptions(**conversion)
+    table = trial.time(lambda: csv.read_csv(path, convert_options=options))
     trial.figure("table MB", table.nbytes / 1e6)
 
 
@@ -99,10 +100,12 @@ def own_file(trial: Trial) -> Path:
 JOBS = [
     Job(
         "csv",
-        "Reading a CSV file, with each column's type inferred.",
+        "Reading a CSV file, with each column's type inferred. Hornbeam also finds each text column's "
+        "levels, which the peers do not; pyarrow is shown beside with its dictionary encoding, which does.",
         hornbeam,
         {"pyarrow": pyarrow, "Polars": polars},
         target=(1, 1),
+        beside={"pyarrow, levels": partial(pyarrow, auto_dict_encode=True, auto_dict_max_cardinality=2**30)},
         limits=[Limit(PEAK_MEMORY, "pyarrow", 1)],
         generated={
             "small": lambda: rounded(generate(5_000, 30)),
