@@ -7,6 +7,7 @@
 #include "base/random.h"
 #include "hornbeam/error.h"
 #include "hornbeam/render.h"
+#include "hornbeam/text.h"
 #include "render/wording.h"
 #include "support/random_model.h"
 
@@ -23,7 +24,11 @@ std::vector<std::string> words_of(std::string text) {
   return {std::istream_iterator<std::string>(stream), {}};
 }
 
-bool compares(double x, const std::string& sign, double bound) {
+bool compares(double x, const std::string& sign, const std::string& number) {
+  // A number that is cut short says nothing of a value that begins with the same digits.
+  const std::size_t cut = number.find("…");
+  if (cut != std::string::npos && format_number(x).starts_with(number.substr(0, cut))) return true;
+  const double bound = std::stod(number);
   if (sign == "<=") return x <= bound;
   if (sign == "<") return x < bound;
   return sign == ">" ? x > bound : x >= bound;
@@ -44,8 +49,7 @@ bool holds(const std::string& condition, const Schema& schema, const std::vector
     return listed == (words[at] == "=" || words[at] == "in");
   }
   const bool range = words.size() > at + 2 && words[at + 2] == "and";
-  return compares(x, words[at], std::stod(words[at + 1])) &&
-         (!range || compares(x, words[at + 3], std::stod(words[at + 4])));
+  return compares(x, words[at], words[at + 1]) && (!range || compares(x, words[at + 3], words[at + 4]));
 }
 
 std::vector<std::uint32_t> matching_rules(const std::string& rules, const Schema& schema,
