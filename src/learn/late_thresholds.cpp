@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 #include <vector>
 
 #include "learn/limits.h"
@@ -44,7 +45,7 @@ std::vector<double> values_by_rank(const RankedColumn& column, std::span<const d
 }
 
 // Returns them in ascending order.
-std::vector<double> place_thresholds(std::vector<Node*> nodes, std::span<const double> values) {
+std::vector<double> place_thresholds(std::span<Node* const> nodes, std::span<const double> values) {
   std::vector<double> thresholds;
   thresholds.reserve(nodes.size());
   for (Node* node : nodes) {
@@ -110,7 +111,8 @@ void place_late_thresholds(std::span<Tree> trees, RankedTable& table, const Boun
       [&](std::uint32_t feature, std::span<const double> read, std::size_t) {
         RankedColumn& column = table.columns[feature];
         const std::vector<double> values = values_by_rank(column, read);
-        merge_ranks(column, table.rows, values, place_thresholds(std::move(waiting[feature]), values));
+        const std::vector<double> thresholds = place_thresholds(std::exchange(waiting[feature], {}), values);
+        merge_ranks(column, table.rows, values, thresholds);
       },
       kMostTogether);
 }
