@@ -18,21 +18,24 @@ namespace {
 
 constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
 
-// The usual case, in which every level in use is known, needs no counts, and for a short table no look at
-// the levels that are not in use.
+// The usual case, in which every level in use is known, needs no counts. A level that is not in use, as a
+// frame has after its rows were split, gets no more than an exact match, and in a short table not even that.
 bool match_known_levels(const Column& column, const LevelMatcher& matcher,
                         std::vector<double>& value_of_code) {
   value_of_code.assign(column.levels.size(), kMissing);
-  const auto match = [&](std::size_t code) {
-    const auto level = matcher.find(column.levels[code]);
-    if (level) value_of_code[code] = *level;
-    return level.has_value();
-  };
+  if (column.rows >= column.levels.size()) {
+    const std::vector<std::int32_t> exact = matcher.find_exactly(column.levels);
+    std::ranges::transform(exact, value_of_code.begin(),
+                           [](std::int32_t code) { return code < 0 ? kMissing : code; });
+    if (std::ranges::find(exact, kMissingCode) == exact.end()) return true;
+  }
   const Strided<std::int32_t> codes = codes_of(column);
-  const bool by_row = column.rows < column.levels.size();
-  for (std::size_t i = 0; i < std::min(column.rows, column.levels.size()); ++i) {
-    const std::size_t code = by_row ? static_cast<std::uint32_t>(codes[i]) : i;
-    if (code < value_of_code.size() && std::isnan(value_of_code[code]) && !match(code)) return false;
+  for (std::size_t row = 0; row < column.rows; ++row) {
+    const auto code = static_cast<std::uint32_t>(codes[row]);
+    if (code >= value_of_code.size() || !std::isnan(value_of_code[code])) continue;
+    const auto level = matcher.find(column.levels[code]);
+    if (!level) return false;
+    value_of_code[code] = *level;
   }
   return true;
 }

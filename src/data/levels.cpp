@@ -9,6 +9,7 @@
 #include "base/fail.h"
 #include "data/columns.h"
 #include "data/number_text.h"
+#include "hornbeam/dictionary.h"
 #include "hornbeam/text.h"
 
 namespace hornbeam {
@@ -134,7 +135,7 @@ std::vector<std::string> training_levels(const Column& column, std::span<const s
       levels.emplace_back(without_spaces(column.levels[i]));
   }
   if (!respell_values(levels)) drop_other_forms(levels);
-  std::ranges::sort(levels, level_less);
+  if (!std::ranges::is_sorted(levels, level_less)) std::ranges::sort(levels, level_less);
   levels.erase(std::ranges::unique(levels).begin(), levels.end());
   return levels;
 }
@@ -158,10 +159,34 @@ LevelMatcher::Codes LevelMatcher::index_levels(std::size_t looseness) const {
   return codes;
 }
 
-std::optional<std::int32_t> LevelMatcher::find(std::string_view text) const {
+std::int32_t LevelMatcher::search_exactly(std::string_view text) const {
   const auto place = std::partition_point(levels_.begin(), levels_.end(),
                                           [&](const std::string& level) { return level_less(level, text); });
-  if (place != levels_.end() && *place == text) return static_cast<std::int32_t>(place - levels_.begin());
+  return place != levels_.end() && *place == text ? static_cast<std::int32_t>(place - levels_.begin())
+                                                  : kMissingCode;
+}
+
+std::vector<std::int32_t> LevelMatcher::find_exactly(std::span<const std::string> texts) const {
+  // Hashing is far quicker than a binary search, but first needs a table of all the levels.
+  constexpr std::size_t kLevelsPerSearch = 8;
+  constexpr std::size_t kFewestToHash = 64;
+  std::vector<std::int32_t> codes(texts.size());
+  if (texts.size() < kFewestToHash || texts.size() * kLevelsPerSearch < levels_.size()) {
+    std::ranges::transform(texts, codes.begin(),
+                           [&](const std::string& text) { return search_exactly(text); });
+    return codes;
+  }
+  Dictionary known;
+  for (const std::string& level : levels_) known.code_of(level);
+  std::ranges::transform(texts, codes.begin(), [&](const std::string& text) {
+    const std::int32_t code = known.code_of(text);
+    return std::cmp_less(code, levels_.size()) ? code : kMissingCode;
+  });
+  return codes;
+}
+
+std::optional<std::int32_t> LevelMatcher::find(std::string_view text) const {
+  if (const std::int32_t code = search_exactly(text); code != kMissingCode) return code;
   for (std::size_t looseness = 0; looseness < kLoosenesses; ++looseness) {
     const Codes& codes = codes_[looseness].get([&] { return index_levels(looseness); });
     const auto entry = codes.find(key(text, looseness));

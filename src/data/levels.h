@@ -33,17 +33,20 @@ std::vector<std::string> training_levels(const Column& column, std::span<const s
 // "12.0" finds "12" and "1" finds "true". A loose match counts only where one level alone fits.
 class LevelMatcher {
  public:
-  // Borrows the levels. `any_case` also ignores the case of letters outside ASCII.
+  // Borrows the levels, which are distinct. `any_case` also ignores the case of letters outside ASCII.
   explicit LevelMatcher(std::span<const std::string> levels, bool any_case = false)
       : levels_(levels), any_case_(any_case), codes_(kLoosenesses) {}
 
   // May be called from many threads at once.
   std::optional<std::int32_t> find(std::string_view text) const;
+  // The exact matches of many texts, and `kMissingCode` for the others.
+  std::vector<std::int32_t> find_exactly(std::span<const std::string> texts) const;
 
  private:
   using Codes = std::unordered_map<std::string, std::int32_t>;
   static constexpr std::size_t kLoosenesses = 4;
 
+  std::int32_t search_exactly(std::string_view text) const;
   Codes index_levels(std::size_t looseness) const;
   std::string key(std::string_view text, std::size_t looseness) const;
 
