@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <utility>
 #include <vector>
 
 #include "learn/limits.h"
@@ -17,23 +16,26 @@ namespace hornbeam {
 namespace {
 
 template <class Use>
-void for_each_waiting_node(std::span<Tree> trees, const RankedTable& table, const Use& use) {
+void for_each_split(std::span<Tree> trees, const Use& use) {
   for (Tree& tree : trees) {
     const NodeLists nodes(tree);
-    for (const std::uint32_t split : nodes.splits) {
-      if (table.columns[tree.nodes[split].feature()].values.empty()) use(tree.nodes[split]);
-    }
+    for (const std::uint32_t split : nodes.splits) use(tree.nodes[split]);
   }
 }
 
-// By feature. They are counted first, because this is when the fit holds the most memory.
-std::vector<std::vector<Node*>> waiting_nodes(std::span<Tree> trees, const RankedTable& table) {
-  std::vector<std::size_t> counts(table.columns.size(), 0);
-  for_each_waiting_node(trees, table, [&](const Node& node) { ++counts[node.feature()]; });
-  std::vector<std::vector<Node*>> waiting(counts.size());
-  for (std::size_t feature = 0; feature < counts.size(); ++feature) waiting[feature].reserve(counts[feature]);
-  for_each_waiting_node(trees, table, [&](Node& node) { waiting[node.feature()].push_back(&node); });
-  return waiting;
+// The nodes that split on these features, by feature. `counts` has their number for every feature.
+std::vector<std::vector<Node*>> splits_on(std::span<const std::uint32_t> features, std::span<Tree> trees,
+                                          std::span<const std::size_t> counts) {
+  std::vector<std::vector<Node*>> lists(counts.size());
+  std::vector<std::uint8_t> wanted(counts.size(), 0);
+  for (const std::uint32_t feature : features) {
+    lists[feature].reserve(counts[feature]);
+    wanted[feature] = 1;
+  }
+  for_each_split(trees, [&](Node& node) {
+    if (wanted[node.feature()] != 0) lists[node.feature()].push_back(&node);
+  });
+  return lists;
 }
 
 std::vector<double> values_by_rank(const RankedColumn& column, std::span<const double> cells) {
@@ -104,17 +106,24 @@ void place_late_thresholds(std::span<Tree> trees, RankedTable& table, const Boun
     if (table.columns[feature].values.empty()) features.push_back(feature);
   }
   if (features.empty()) return;
-  std::vector<std::vector<Node*>> waiting = waiting_nodes(trees, table);
-  constexpr std::size_t kMostTogether = 2;  // few columns at once, as the forest is in memory too
-  for_each_column(
-      cells, features, executor,
-      [&](std::uint32_t feature, std::span<const double> read, std::size_t) {
-        RankedColumn& column = table.columns[feature];
-        const std::vector<double> values = values_by_rank(column, read);
-        const std::vector<double> thresholds = place_thresholds(std::exchange(waiting[feature], {}), values);
-        merge_ranks(column, table.rows, values, thresholds);
-      },
-      kMostTogether);
+  std::vector<std::size_t> counts(table.columns.size(), 0);
+  for_each_split(trees, [&](const Node& node) { ++counts[node.feature()]; });
+
+  // This is when the fit holds the most memory, so few columns are listed at a time, and fewer read.
+  constexpr std::size_t kRounds = 3;
+  constexpr std::size_t kMostReadTogether = 2;
+  const std::size_t in_round =
+      std::max(features.size() / kRounds + 1, kMostReadTogether * executor.threads());
+  for (std::size_t first = 0; first < features.size(); first += in_round) {
+    const auto some = std::span(features).subspan(first, std::min(in_round, features.size() - first));
+    const std::vector<std::vector<Node*>> waiting = splits_on(some, trees, counts);
+    const auto place = [&](std::uint32_t feature, std::span<const double> read, std::size_t /*thread*/) {
+      RankedColumn& column = table.columns[feature];
+      const std::vector<double> values = values_by_rank(column, read);
+      merge_ranks(column, table.rows, values, place_thresholds(waiting[feature], values));
+    };
+    for_each_column(cells, some, executor, place, kMostReadTogether);
+  }
 }
 
 }  // namespace hornbeam
