@@ -79,9 +79,7 @@ GrownForest grow_into(Model& model, const Dataset& data, TreeRange range, const 
   parts.push_back(grow_range(*bagged, model.parameters, range, executor));
   std::vector<FeatureGains> gains = parts[0].gains;
   take_trees(std::move(parts), model);
-  Notices given_before;
-  place_late_thresholds(model.trees, bagged->set.table, BoundTable(data.features, model.schema, given_before),
-                        executor);
+  place_late_thresholds(model.trees, bagged->set.table, data.features, model.schema, executor);
   return {std::move(bagged), std::move(gains)};
 }
 

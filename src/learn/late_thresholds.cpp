@@ -99,13 +99,15 @@ std::size_t values_worth_keeping(const Parameters& parameters, const BoundTable&
   return static_cast<std::size_t>(std::max(in_column, fewest));
 }
 
-void place_late_thresholds(std::span<Tree> trees, RankedTable& table, const BoundTable& cells,
-                           Executor& executor) {
+void place_late_thresholds(std::span<Tree> trees, RankedTable& table, const Table& source,
+                           const Schema& schema, Executor& executor) {
   std::vector<std::uint32_t> features;
   for (std::uint32_t feature = 0; feature < table.columns.size(); ++feature) {
     if (table.columns[feature].values.empty()) features.push_back(feature);
   }
   if (features.empty()) return;
+  Notices given_before;
+  const BoundTable cells(source, schema, given_before);
   std::vector<std::size_t> counts(table.columns.size(), 0);
   for_each_split(trees, [&](const Node& node) { ++counts[node.feature()]; });
 

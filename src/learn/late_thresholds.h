@@ -21,7 +21,7 @@ std::size_t values_worth_keeping(const Parameters& parameters, const BoundTable&
 
 // Gives the trees their thresholds in the columns that forgot their values. For out-of-bag figures, each such
 // column is left with one rank and one value for every run of values that these trees treat alike.
-void place_late_thresholds(std::span<Tree> trees, RankedTable& table, const BoundTable& cells,
-                           Executor& executor);
+void place_late_thresholds(std::span<Tree> trees, RankedTable& table, const Table& source,
+                           const Schema& schema, Executor& executor);
 
 }  // namespace hornbeam
